@@ -1,0 +1,1 @@
+//! Frequentist and Bayesian regression and neural networks for tables.

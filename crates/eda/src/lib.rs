@@ -1,0 +1,1 @@
+//! Column summaries, presence matrix, kernel density and screening.

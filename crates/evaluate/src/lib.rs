@@ -1,0 +1,1 @@
+//! Metrics, folds, paired comparison, leave-one-out and audit statistics.

@@ -1,0 +1,1 @@
+//! The linear model: IRLS, separation, Firth's fit, the lasso and inference.

@@ -1,0 +1,1 @@
+//! Aligned vector buffers, run-time dispatch, exp and log.

@@ -1,0 +1,1 @@
+//! Families, priors, and what solvers and samplers ask of a model.

@@ -1,0 +1,1 @@
+//! What samplers share: the driver, whitening, draws and diagnostics.

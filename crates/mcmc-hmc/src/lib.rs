@@ -1,0 +1,1 @@
+//! Batched Hamiltonian Monte Carlo, and NUTS.

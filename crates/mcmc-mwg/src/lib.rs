@@ -1,0 +1,1 @@
+//! Metropolis-within-Gibbs and random-walk Metropolis.

@@ -1,0 +1,1 @@
+//! The neural network: forward pass, backpropagation and training.

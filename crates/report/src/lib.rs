@@ -1,0 +1,1 @@
+//! Results as terminal tables, SVG plots and one HTML page.

@@ -1,0 +1,1 @@
+//! A random forest and a booster on one histogram tree learner.
