@@ -1,1 +1,4 @@
 //! Results as terminal tables, SVG plots and one HTML page.
+
+pub mod plot;
+pub mod text;
