@@ -1,6 +1,7 @@
 //! Leave-one-out cross-validation by Pareto-smoothed importance sampling (Vehtari, Gelman and
 //! Gabry, 2017), as R's loo computes it with a relative efficiency of 1.
 
+use lanes::Vector;
 use serde::Serialize;
 
 use crate::pareto::Pareto;
@@ -70,7 +71,15 @@ fn fit_tail(tail: &[f64], cutoff: f64) -> Option<Pareto> {
 
 /// The sum of exp(sign × (value − shift)).
 fn sum_exp(values: &[f64], shift: f64, sign: f64) -> f64 {
-    values.iter().map(|value| (sign * (value - shift)).exp()).sum()
+    let (blocks, rest) = values.as_chunks::<8>();
+    let in_blocks = lanes::dispatch!(lanes::level(), simd => {
+        let mut sum = Vector::<f64, _>::zero(simd);
+        for block in blocks {
+            sum = sum + ((Vector::read(simd, block) - shift) * sign).exp();
+        }
+        sum.pack().sum()
+    });
+    in_blocks + rest.iter().map(|value| (sign * (value - shift)).exp()).sum::<f64>()
 }
 
 /// A model's expected log predictive density, and whether the estimate can be trusted.

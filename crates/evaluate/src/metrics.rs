@@ -158,18 +158,19 @@ impl Predictions<'_> {
     }
 
     fn class_scores(&self, confusion: &Confusion) -> Vec<ClassScores> {
-        let score = |class| {
-            let ranking = Ranking::of(self, class);
-            ClassScores {
-                support: confusion.observed(class),
-                precision: confusion.precision(class),
-                recall: confusion.recall(class),
-                f1: confusion.f1(class),
-                auc: ranking.auc(),
-                average_precision: ranking.average_precision(),
-            }
+        let score = |class, ranking: &Ranking| ClassScores {
+            support: confusion.observed(class),
+            precision: confusion.precision(class),
+            recall: confusion.recall(class),
+            f1: confusion.f1(class),
+            auc: ranking.auc(),
+            average_precision: ranking.average_precision(),
         };
-        (0..confusion.counts.len()).map(score).collect()
+        if confusion.counts.len() == 2 {
+            let positive = Ranking::of(self, 1);
+            return vec![score(0, &positive.reversed()), score(1, &positive)];
+        }
+        (0..confusion.counts.len()).map(|class| score(class, &Ranking::of(self, class))).collect()
     }
 }
 

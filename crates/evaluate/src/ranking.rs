@@ -48,6 +48,16 @@ impl Ranking {
         Self(steps)
     }
 
+    /// Of two classes, the other's ranking, without a second sort.
+    pub(crate) fn reversed(&self) -> Self {
+        let all = self.all();
+        let rest = |selected: &Selected| Selected {
+            positives: all.negatives - selected.negatives,
+            negatives: all.positives - selected.positives,
+        };
+        Self(self.0.iter().rev().map(rest).collect())
+    }
+
     fn all(&self) -> Selected {
         self.0[self.0.len() - 1]
     }
@@ -112,6 +122,14 @@ mod tests {
             }
         }
         assert_close(Ranking::of(&predictions, 1).auc(), credit / pairs, 1e-14);
+    }
+
+    #[test]
+    fn a_reversed_ranking_is_the_other_class() {
+        let example = Example::classes(2, 80);
+        let [first, second] = [0, 1].map(|class| Ranking::of(&example.predictions(), class));
+        assert_eq!(second.reversed().auc(), first.auc());
+        assert_eq!(second.reversed().average_precision(), first.average_precision());
     }
 
     #[test]
