@@ -1,0 +1,95 @@
+//! Telling row indices and keys from measurements. Neither a name nor uniqueness is enough alone.
+
+use crate::{Column, Text};
+
+/// Last words of a key's name.
+const KEY_WORDS: &str = "id key uid uuid guid pk idx no nr num number";
+/// Whole names of keys, alone or with `id` run on.
+const KEY_NAMES: &str = "index row rowname rownames rownum obs observation record case seq serial subject patient \
+    participant respondent person customer client user account member employee student order transaction passenger item";
+/// Names under which 1, 2, 3... is a real predictor.
+const SERIES_WORDS: &str = "x t time day days week weeks month months year years period quarter hour hours minute \
+    minutes second seconds trend age dose step trial rank size level degree distance depth temperature";
+
+/// Counting the rows is chance in a shorter table, unless the name agrees.
+const LONG: usize = 30;
+
+/// Lower-case words, split at punctuation and at the humps of camel case.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    for (previous, c) in std::iter::once(' ').chain(name.chars()).zip(name.chars()) {
+        spaced.extend((previous.is_lowercase() && c.is_uppercase()).then_some(' '));
+        spaced.extend(c.to_lowercase());
+    }
+    spaced
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
+}
+
+fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
+
+/// Whether the name is what pandas, R or this crate's readers give a column that has none.
+fn is_unnamed(name: &str) -> bool {
+    name.to_lowercase().starts_with("unnamed")
+        || matches!(name, "" | "#" | "...1" | "__index_level_0__" | "_c0")
+}
+
+/// Whether the name says that the column identifies something.
+pub(super) fn is_key_name(name: &str) -> bool {
+    match words(name).as_slice() {
+        [only] if is_in(KEY_NAMES, only.strip_suffix("id").unwrap_or(only)) => true,
+        [first, _, ..] if first == "id" => true,
+        [first, last] if first == "row" && last == "index" => true,
+        [.., last] => is_in(KEY_WORDS, last),
+        [] => false,
+    }
+}
+
+/// Whether numbers only identify their rows. `position` counts from 0, and is given when the file had no header.
+pub(super) fn is_numeric_key(
+    column: &Column,
+    numbers: &[f64],
+    position: Option<usize>,
+    is_weighted: bool,
+) -> bool {
+    let rows = numbers.len();
+    let is_named = position.is_none() && (is_unnamed(&column.name) || is_key_name(&column.name));
+    let is_series =
+        position.is_none() && words(&column.name).iter().any(|word| is_in(SERIES_WORDS, word));
+    // R calls an unnamed first column X.
+    let is_series = is_series && column.name != "X";
+    if column.counts_rows && (is_named || (rows >= LONG && !is_series && !is_weighted)) {
+        return true;
+    }
+    if !(is_named || position == Some(0)) || numbers.iter().any(|x| !x.is_nan() && x.fract() != 0.0)
+    {
+        return false;
+    }
+    if !is_named {
+        // What is left of an index once some rows have been split off.
+        return rows >= LONG
+            && numbers.is_sorted_by(|a, b| a < b)
+            && numbers[rows - 1] <= 2.0 * rows as f64;
+    }
+    let mut sorted: Vec<f64> = numbers.iter().copied().filter(|x| !x.is_nan()).collect();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let present = sorted.len();
+    sorted.dedup();
+    present >= 5 && 10 * sorted.len() >= 9 * present && !is_weighted
+}
+
+/// Whether so many labels occur once that new rows would often bring unseen ones (the Good-Turing estimate).
+pub(super) fn is_text_key(text: &Text, weights: Option<&[f64]>) -> bool {
+    let totals = text.totals(weights);
+    let single =
+        totals.iter().filter(|&&total| total == 1.0).count() as f64 / totals.iter().sum::<f64>();
+    match totals.len() {
+        0..5 => false,
+        5..=20 => single > 0.8,
+        _ => single > 0.2,
+    }
+}

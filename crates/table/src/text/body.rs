@@ -1,0 +1,234 @@
+//! The rows below the header, parsed in parallel into columns.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::io::Read;
+use std::sync::Arc;
+
+use encode::{Decimal, Table, Text, Values, cell};
+use foldhash::fast::RandomState;
+use rayon::prelude::*;
+
+use super::blocks::{Block, Blocks};
+use super::scanner::{Dialect, Scanner, count_lines, is_line_end};
+use super::{Stop, top};
+use crate::{Error, typing};
+
+/// Blocks in memory at a time, for each thread.
+const BLOCKS_PER_THREAD: usize = 16;
+
+/// How to parse the rows.
+pub(super) struct Plan<'a> {
+    pub dialect: Dialect,
+    pub names: &'a [String],
+    /// Whether each column is read as text; the others are tried as numbers.
+    pub is_text: Vec<bool>,
+    /// While the mark is unknown, only numbers that do not depend on it are numbers.
+    pub decimal: Option<Decimal>,
+    /// Whether a row of empty fields is a row of gaps, as it is where each row needs an answer.
+    pub keeps_empty_rows: bool,
+    pub may_have_totals: bool,
+    /// The number of lines above the first row.
+    pub lines_above: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Body {
+    /// `None` for a column that turned out not to be numbers.
+    pub columns: Vec<Option<Values>>,
+    pub rows: usize,
+    /// The label of a totals row that was left out.
+    pub totals: Option<String>,
+}
+
+/// One column, of a block or of the whole file.
+enum Cells<L> {
+    Numbers(Vec<f64>),
+    Labels(Vec<u32>, HashMap<L, u32, RandomState>),
+    NotNumbers,
+}
+
+struct Piece<'a> {
+    columns: Vec<Cells<Cow<'a, str>>>,
+    rows: usize,
+    lines: usize,
+    totals: Option<String>,
+    /// The number of fields in the row at which parsing stopped.
+    ragged: Option<usize>,
+}
+
+pub(super) fn read(reader: impl Read + Send, plan: &Plan) -> Result<Body, Stop> {
+    let mut blocks = Blocks::new(reader, plan.dialect);
+    let mut next_batch = || {
+        blocks
+            .by_ref()
+            .take(BLOCKS_PER_THREAD * rayon::current_num_threads())
+            .collect::<Result<Vec<_>, _>>()
+    };
+    let mut columns: Vec<Cells<String>> = plan.empty_columns(0);
+    let (mut body, mut lines) = (Body::default(), plan.lines_above);
+    let mut batch = next_batch()?;
+    while !batch.is_empty() {
+        let (pieces, next) = rayon::join(
+            || batch.par_iter().map(|block| parse(block, plan)).collect::<Vec<_>>(),
+            &mut next_batch,
+        );
+        let pieces: Vec<Piece> = pieces.into_iter().collect::<Result<_, _>>()?;
+        for piece in &pieces {
+            (body.rows, lines, body.totals) =
+                (body.rows + piece.rows, lines + piece.lines, piece.totals.clone());
+            if let Some(found) = piece.ragged {
+                let (expected, column) =
+                    (columns.len(), plan.names[found.min(columns.len() - 1)].clone());
+                return Err(Error::Ragged {
+                    row: body.rows + 1,
+                    line: lines + 1,
+                    found,
+                    expected,
+                    column,
+                }
+                .into());
+            }
+        }
+        Table::check_size(body.rows, columns.len()).map_err(Error::from)?;
+        columns.par_iter_mut().enumerate().for_each(|(index, column)| {
+            pieces.iter().for_each(|piece| column.append(&piece.columns[index]))
+        });
+        drop(pieces);
+        batch = next?;
+    }
+    body.columns = columns.into_par_iter().map(Cells::finish).collect();
+    Ok(body)
+}
+
+impl Plan<'_> {
+    fn empty_columns<L>(&self, rows: usize) -> Vec<Cells<L>> {
+        let empty = |&is_text: &bool| match is_text {
+            true => Cells::Labels(Vec::with_capacity(rows), HashMap::default()),
+            false => Cells::Numbers(Vec::with_capacity(rows)),
+        };
+        self.is_text.iter().map(empty).collect()
+    }
+}
+
+fn parse<'a>(block: &'a Block, plan: &Plan) -> Result<Piece<'a>, Stop> {
+    let text = str::from_utf8(&block.bytes).map_err(|_| Stop::NotUtf8)?;
+    let (text, totals) = if block.is_last { without_ending(text, plan) } else { (text, None) };
+    let lines = count_lines(text.as_bytes());
+    let columns = plan.empty_columns(lines.min(text.len() / plan.names.len()) + 1);
+    let mut piece = Piece { columns, rows: 0, lines, totals, ragged: None };
+    let mut scanner = Scanner::new(text, plan.dialect);
+    while !scanner.is_done() {
+        let start = scanner.at;
+        if let Some(has_fields) = scanner.empty_line() {
+            scanner.record();
+            if !plan.keeps_empty_rows || !(has_fields || plan.names.len() == 1) {
+                continue;
+            }
+            piece.columns.iter_mut().for_each(|column| column.push("".into(), plan.decimal));
+        } else if !parse_row(&mut scanner, &mut piece.columns, plan.decimal) {
+            scanner.at = start;
+            (piece.lines, piece.ragged) =
+                (count_lines(&text.as_bytes()[..start]), Some(scanner.record().len()));
+            break;
+        }
+        piece.rows += 1;
+    }
+    Ok(piece)
+}
+
+/// Returns whether the row has a field for each column, and nothing but empty fields beyond them.
+#[inline]
+fn parse_row<'a>(
+    scanner: &mut Scanner<'a>,
+    columns: &mut [Cells<Cow<'a, str>>],
+    decimal: Option<Decimal>,
+) -> bool {
+    let mut has_field = true;
+    for column in columns {
+        if !has_field {
+            return false;
+        }
+        if let (Cells::Numbers(numbers), Some(Decimal::Point)) = (&mut *column, decimal)
+            && let Some(number) = scanner.plain_number()
+        {
+            numbers.push(number);
+        } else {
+            column.push(scanner.field(), decimal);
+        }
+        has_field = scanner.next_field();
+    }
+    !has_field || scanner.record().iter().all(|field| field.is_empty())
+}
+
+/// The end of the file without blank lines, a DOS end mark or a totals row, and that row's label.
+fn without_ending<'a>(text: &'a str, plan: &Plan) -> (&'a str, Option<String>) {
+    let cut_after = |text: &'a str, is_filler: &dyn Fn(char) -> bool| {
+        let filled = text.trim_end_matches(is_filler).len();
+        &text[..text[filled..]
+            .find(['\n', '\r', '\x1a'])
+            .map_or(text.len(), |offset| filled + offset)]
+    };
+    let text = cut_after(text, &|c| matches!(c, ' ' | '\n' | '\r' | '\x1a'));
+    let filled = cut_after(text, &|c| c.is_whitespace() || c == plan.dialect.separator as char);
+    let start = filled.bytes().rposition(is_line_end).map_or(0, |end| end + 1);
+    let last = Scanner::new(&filled[start..], plan.dialect).record();
+    match top::totals_label(&last).filter(|_| plan.may_have_totals) {
+        Some(label) => (&filled[..start], Some(label.to_owned())),
+        None => (text, None),
+    }
+}
+
+impl<'a> Cells<Cow<'a, str>> {
+    fn push(&mut self, field: Cow<'a, str>, decimal: Option<Decimal>) {
+        match self {
+            Self::Numbers(numbers) => match typing::measurement(&field, decimal) {
+                Some(number) => numbers.push(number),
+                None => *self = Self::NotNumbers,
+            },
+            Self::Labels(codes, _) if cell::is_gap(&field) => codes.push(Text::GAP),
+            Self::Labels(codes, known) => {
+                let next = known.len() as u32;
+                codes.push(*known.entry(field).or_insert(next));
+            }
+            Self::NotNumbers => {}
+        }
+    }
+}
+
+impl Cells<String> {
+    fn append(&mut self, piece: &Cells<Cow<str>>) {
+        match (&mut *self, piece) {
+            (Self::Numbers(numbers), Cells::Numbers(more)) => numbers.extend_from_slice(more),
+            (Self::Labels(codes, known), Cells::Labels(more, labels)) => {
+                let mut recode = vec![0; labels.len()];
+                for (label, &code) in labels {
+                    let next = known.len() as u32;
+                    let found = known.get(label.as_ref()).copied();
+                    recode[code as usize] =
+                        found.unwrap_or_else(|| *known.entry(label.to_string()).or_insert(next));
+                }
+                codes.extend(
+                    more.iter()
+                        .map(|&code| recode.get(code as usize).copied().unwrap_or(Text::GAP)),
+                );
+            }
+            _ => *self = Self::NotNumbers,
+        }
+    }
+
+    fn finish(self) -> Option<Values> {
+        match self {
+            Self::Numbers(mut numbers) => {
+                numbers.shrink_to_fit();
+                Some(Values::Numbers(Arc::new(numbers)))
+            }
+            Self::Labels(codes, known) => {
+                let mut levels = vec![String::new(); known.len()];
+                known.into_iter().for_each(|(label, code)| levels[code as usize] = label);
+                Some(Values::Text(Text::new(codes, levels)))
+            }
+            Self::NotNumbers => None,
+        }
+    }
+}

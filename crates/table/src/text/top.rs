@@ -1,0 +1,270 @@
+//! The top of a file: where the table starts, and whether its first row is a header.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use encode::{Decimal, Layout, cell};
+
+use super::scanner::{Dialect, Scanner};
+use crate::{Error, Options};
+
+/// The records that are looked at.
+pub(super) const SAMPLE: usize = 120;
+/// Export details with as many fields as the table are recognised within this many records.
+const DETAILS: usize = 15;
+
+pub(super) struct Record<'a> {
+    pub fields: Vec<Cow<'a, str>>,
+    /// The bytes of the text that it spans.
+    pub start: usize,
+    pub end: usize,
+    follows_blank: bool,
+}
+
+/// The first records that are not blank, and what the later of them say about the columns.
+pub(super) struct Top<'a> {
+    pub records: Vec<Record<'a>>,
+    pub width: usize,
+    /// For each column, whether it holds numbers or dates; `None` if it is empty.
+    holds_values: Vec<Option<bool>>,
+}
+
+/// Whether a record holds column names.
+#[derive(Clone, Copy, PartialEq)]
+enum Verdict {
+    Names,
+    Data,
+    Unclear,
+}
+
+fn is_value(field: &str) -> bool {
+    let has_unit =
+        || crate::typing::split_unit(field).is_some_and(|(_, unit)| crate::typing::is_symbol(unit));
+    is_number(field) || encode::is_date(field) || has_unit()
+}
+
+fn is_number(field: &str) -> bool {
+    cell::number(field, Decimal::Point).or_else(|| cell::number(field, Decimal::Comma)).is_some()
+}
+
+/// The label of a row such as `Total,,1234`.
+pub(super) fn totals_label<'a>(fields: &'a [Cow<str>]) -> Option<&'a str> {
+    const LABELS: [&str; 8] =
+        ["total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale"];
+    let mut filled = fields
+        .iter()
+        .map(Cow::as_ref)
+        .filter(|field| !cell::is_gap_among_numbers(field))
+        .peekable();
+    let label = filled
+        .next()
+        .filter(|label| LABELS.contains(&label.trim_end_matches(':').to_lowercase().as_str()))?;
+    (filled.peek().is_some() && filled.all(is_value)).then_some(label)
+}
+
+impl<'a> Top<'a> {
+    /// Samples `text` from the byte `start`.
+    pub(super) fn sample(text: &'a str, start: usize, dialect: Dialect) -> Result<Self, Error> {
+        let (mut scanner, mut records, mut follows_blank) =
+            (Scanner::new(text, dialect), Vec::new(), false);
+        scanner.at = start;
+        while !scanner.is_done() && records.len() < SAMPLE {
+            let (start, fields) = (scanner.at, scanner.record());
+            encode::Table::check_size(0, fields.len())?;
+            let is_blank = fields.iter().all(|field| field.is_empty());
+            records.extend((!is_blank).then_some(Record {
+                fields,
+                start,
+                end: scanner.at,
+                follows_blank,
+            }));
+            follows_blank = is_blank;
+        }
+        let later = &records[records.len() / 2..];
+        let mut counts = HashMap::new();
+        later.iter().for_each(|record| *counts.entry(record.fields.len()).or_insert(0) += 1);
+        let first_width = records.first().ok_or(Error::Empty)?.fields.len();
+        let likeliest =
+            counts.into_iter().max_by_key(|&(width, count)| (count, width == first_width, width));
+        let width = likeliest.map_or(first_width, |(width, _)| width);
+        let holds_values = |column: usize| {
+            let cells = later.iter().rev().filter_map(|record| record.fields.get(column));
+            let cells = cells.filter(|field| !cell::is_gap_among_numbers(field)).take(15);
+            let (values, all) = cells.fold((0, 0), |(values, all), field| {
+                (values + usize::from(is_value(field)), all + 1)
+            });
+            (all > 0).then_some(2 * values > all)
+        };
+        Ok(Self { holds_values: (0..width).map(holds_values).collect(), records, width })
+    }
+
+    /// The first record of the table, and whether it is a header; `None` for that if nothing settles it.
+    pub(super) fn locate(&self, options: &Options) -> (usize, Option<bool>) {
+        let like = options.like.as_ref();
+        let start = if options.skip.is_some() { 0 } else { self.below_titles(like) };
+        let verdict = options.header.map_or_else(
+            || self.verdict(start, like),
+            |is| if is { Verdict::Names } else { Verdict::Data },
+        );
+        // With no header to mark the start, a sparse or short line that holds values is a row, not a title.
+        let is_row = |record: &Record| {
+            let has_number = record.fields.iter().any(|field| is_number(field));
+            !record.fields[0].starts_with('#')
+                && (2 * record.fields.len() > self.width && (has_number || record.filled() > 1))
+        };
+        match (verdict, self.records[..start].iter().position(is_row)) {
+            (Verdict::Data, Some(row)) if !self.records[start].follows_blank => {
+                (row, options.header.or(Some(self.verdict(row, like) == Verdict::Names)))
+            }
+            (Verdict::Unclear, _) => (start, None),
+            _ => (start, Some(verdict == Verdict::Names)),
+        }
+    }
+
+    fn below_titles(&self, like: Option<&Layout>) -> usize {
+        let used = self.holds_values.iter().flatten().count();
+        let fits = |record: &Record| {
+            let (fields, filled) = (record.fields.len(), record.filled());
+            // A header may leave out, or leave empty, the name of a first column of row names.
+            let lacks_first = filled + 1 == used
+                && (record.fields[0].is_empty() || (fields + 1 == self.width && filled > 1));
+            let is_comment_mark = fields == self.width + 1 && record.fields[0] == "#";
+            (fields + 1 >= self.width && filled <= self.width || is_comment_mark)
+                && (2 * filled > used || lacks_first)
+        };
+        let is_header = |index: usize| {
+            self.records.get(index).is_some_and(|record| {
+                fits(record) && self.names_over_values(record, like) == Some(true)
+            })
+        };
+        let mut start = self.records.iter().position(fits).unwrap_or(0);
+        // A comment, a title or a row of group names may have enough fields by chance.
+        let is_lesser = |index: usize| {
+            let (record, next) = (&self.records[index], &self.records[index + 1]);
+            record.fields[0].starts_with('#') || record.filled() < next.filled()
+        };
+        while is_header(start + 1) && is_lesser(start) {
+            start += 1;
+        }
+        let restarts = |&index: &usize| {
+            is_header(index)
+                && self.records[index].follows_blank
+                && self.records[index].fields != self.records[start].fields
+        };
+        let is_table = |end: usize| {
+            is_header(start)
+                && self.width > 2
+                && end > start + 1
+                && self.records[start..end].iter().all(fits)
+        };
+        (start + 1..start + DETAILS).find(restarts).filter(|&end| !is_table(end)).unwrap_or(start)
+    }
+
+    /// Whether a record has words above most columns of values, or else names of the training file.
+    /// `None` if there is no such column.
+    fn names_over_values(&self, record: &Record, like: Option<&Layout>) -> Option<bool> {
+        let known = like.map_or(0, |like| {
+            record
+                .fields
+                .iter()
+                .take(50)
+                .filter(|&field| like.names.iter().any(|name| name == field))
+                .count()
+        });
+        let (words, values) = self.tally(record);
+        let is_known = 2 * known > record.fields.len().min(50);
+        (is_known || words + values > 0).then_some(is_known || words > values)
+    }
+
+    /// The words and the values that a record has in the columns of values.
+    fn tally(&self, record: &Record) -> (usize, usize) {
+        let lacks_row_names =
+            record.fields.len() + 1 == self.width && self.holds_values.last() != Some(&None);
+        let kinds = self.holds_values.iter().skip(usize::from(lacks_row_names));
+        let above_values = record
+            .fields
+            .iter()
+            .zip(kinds)
+            .filter(|(field, kind)| **kind == Some(true) && !cell::is_gap_among_numbers(field));
+        above_values.fold((0, 0), |(words, values), (field, _)| {
+            if is_value(field) { (words, values + 1) } else { (words + 1, values) }
+        })
+    }
+
+    fn verdict(&self, index: usize, like: Option<&Layout>) -> Verdict {
+        let (record, below) = (&self.records[index], &self.records[index + 1..]);
+        if self.names_over_values(record, like) == Some(true) || record.is_numbered() {
+            return Verdict::Names;
+        }
+        // A column of labels repeats its values, but not its name.
+        let (mut repeated, mut foreign) = (0, 0);
+        for (column, field) in record.fields.iter().enumerate().take(self.width) {
+            let cells = || below.iter().filter_map(|record| record.fields.get(column));
+            if self.holds_values[column] == Some(false) && !cell::is_gap(field) {
+                let distinct = cells().collect::<std::collections::HashSet<_>>().len();
+                let recurs = cells().any(|cell| cell == field);
+                repeated += usize::from(recurs);
+                foreign += usize::from(!recurs && 10 * distinct <= below.len());
+            }
+        }
+        let (words, values) = self.tally(record);
+        match (words, values) {
+            (0, 0) if repeated == 0 && record.fields.iter().any(|field| !is_value(field)) => {
+                Verdict::Names
+            }
+            (0, 0) if foreign > 0 => {
+                if foreign > repeated {
+                    Verdict::Names
+                } else {
+                    Verdict::Unclear
+                }
+            }
+            _ if repeated > 0 => Verdict::Data,
+            (1.., _) if foreign > 0 || record.counts_up() => Verdict::Names,
+            (1.., _) => Verdict::Unclear,
+            _ if record.counts_up()
+                && record.fields.iter().any(|field| !is_value(field))
+                && !below.iter().any(Record::counts_up) =>
+            {
+                Verdict::Names
+            }
+            _ if foreign > 0 => Verdict::Unclear,
+            _ => Verdict::Data,
+        }
+    }
+
+    /// Whether the last column is empty throughout, as after a trailing separator.
+    pub(super) fn ends_empty(&self) -> bool {
+        self.holds_values.last() == Some(&None)
+    }
+}
+
+impl Record<'_> {
+    fn filled(&self) -> usize {
+        self.fields.iter().filter(|field| !field.is_empty()).count()
+    }
+
+    /// Whether the fields are 0, 1, 2..., as pandas names the columns of an array.
+    fn is_numbered(&self) -> bool {
+        let fields = &self.fields[usize::from(self.fields[0].is_empty())..];
+        fields.len() >= 3
+            && fields.iter().enumerate().all(|(position, field)| *field == position.to_string())
+    }
+
+    /// Whether its numbers rise in equal whole steps, as years or positions used for names do.
+    fn counts_up(&self) -> bool {
+        let numbers: Vec<&Cow<str>> = self.fields.iter().filter(|field| is_number(field)).collect();
+        let Ok(numbers) = numbers
+            .iter()
+            .map(|field| field.parse::<i32>().map(i64::from))
+            .collect::<Result<Vec<_>, _>>()
+        else {
+            return false;
+        };
+        let is_year = |number: &i64| (1900..2100).contains(number);
+        let is_long = numbers.len() >= 4 || (numbers.len() >= 2 && numbers.iter().all(is_year));
+        is_long
+            && numbers[1] > numbers[0]
+            && numbers.windows(2).all(|pair| pair[1] - pair[0] == numbers[1] - numbers[0])
+    }
+}

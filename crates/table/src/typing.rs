@@ -1,0 +1,245 @@
+//! What every format shares: column names, the decimal mark, and text that is really numbers.
+
+use std::collections::HashMap;
+
+use encode::{Column, Decimal, Note, Table, Text, Values, cell};
+use rayon::prelude::*;
+
+use crate::{Error, Options};
+
+/// Whole numbers with a word beside them are measurements only beyond this many distinct values.
+const FEW_LEVELS: usize = 12;
+
+/// Whether reading these digits as a number would lose something: leading zeros, or the end of a long key.
+#[inline]
+pub(crate) fn is_code(digits: &[u8], value: f64) -> bool {
+    matches!(digits, [b'0', b'0'..=b'9', ..])
+        || (value.abs() >= 9e15 && digits.iter().all(u8::is_ascii_digit))
+}
+
+/// A field as a number, with NaN for a gap. With no known decimal mark, it must read the same under both.
+pub(crate) fn measurement(field: &str, decimal: Option<Decimal>) -> Option<f64> {
+    let number = cell::number(field, decimal.unwrap_or_default())
+        .filter(|_| decimal.is_some() || !field.contains(['.', ',']));
+    number
+        .filter(|&value| !is_code(field.as_bytes(), value))
+        .or_else(|| cell::is_gap_among_numbers(field).then_some(f64::NAN))
+}
+
+/// Whether the training file had labels in this column.
+pub(crate) fn is_label_column(name: &str, options: &Options) -> bool {
+    options.like.as_ref().is_some_and(|like| like.text.iter().any(|text| text == name))
+}
+
+/// Distinct names on one line each, with `unnamed_3` for a third column that has none.
+pub(crate) fn names(written: &[String], line: usize) -> Result<Vec<String>, Error> {
+    let name = |(written, position): (&String, usize)| match written.trim() {
+        "" => format!("unnamed_{position}"),
+        name => name.lines().collect::<Vec<_>>().join(" "),
+    };
+    let names: Vec<String> = written.iter().zip(1..).map(name).collect();
+    let mut positions = HashMap::new();
+    for (name, second) in names.iter().zip(1..) {
+        if let Some(first) = positions.insert(name, second) {
+            return Err(Error::DuplicateName { name: name.clone(), first, second, line });
+        }
+    }
+    Ok(names)
+}
+
+/// Whether a unit is a currency or percent sign, which no label would carry.
+pub(crate) fn is_symbol(unit: &str) -> bool {
+    unit.chars().count() <= 3 && unit.ends_with(['%', '$', '€', '£', '¥', '₹', '₩', '₽', '₺'])
+}
+
+/// The figures and the unit of `$1,200`, `-€5`, `12%` or `3.5 kg`.
+pub(crate) fn split_unit(field: &str) -> Option<(String, &str)> {
+    let (first, last) =
+        (field.find(|c: char| c.is_ascii_digit())?, field.rfind(|c: char| c.is_ascii_digit())?);
+    let is_mark = |c: char| c.is_whitespace() || "+-\u{2212}().,".contains(c);
+    let unit = match (field[..first].trim_matches(is_mark), field[last + 1..].trim_matches(is_mark))
+    {
+        (before, "") if is_symbol(before) => before,
+        ("", after) if !after.is_empty() => after,
+        _ => return None,
+    };
+    let (left, right) = field.split_once(unit)?;
+    Some(([left.trim(), right.trim()].concat(), unit))
+}
+
+fn figures(field: &str, decimal: Decimal) -> Option<f64> {
+    cell::number(field, decimal).or_else(|| cell::number(&split_unit(field)?.0, decimal))
+}
+
+/// The mark that most columns of numbers show, by a value that can be read in only one way.
+pub(crate) fn shown_decimal<'a, C>(
+    columns: impl Iterator<Item = C>,
+    separator: u8,
+) -> Option<Decimal>
+where
+    C: Iterator<Item = &'a str> + Clone,
+{
+    let shows = |cells: &C, decimal: Decimal| {
+        let some = || cells.clone().filter(|field| !cell::is_gap_among_numbers(field)).take(20);
+        let is_telling = |field: &str| {
+            field.contains(['.', ','])
+                && figures(field, decimal).is_some()
+                && figures(field, decimal.other()).is_none()
+        };
+        4 * some().filter(|field| figures(field, decimal).is_some()).count() >= 3 * some().count()
+            && cells.clone().any(is_telling)
+    };
+    let (mut points, mut commas) = (0, 0);
+    for cells in columns.filter(|cells| cells.clone().any(|field| field.contains(['.', ',']))) {
+        if shows(&cells, Decimal::Point) {
+            points += 1;
+        } else if shows(&cells, Decimal::Comma) {
+            commas += 1;
+        }
+    }
+    let is_comma = commas > points || (commas == points && separator == b';');
+    (points + commas > 0).then_some(if is_comma { Decimal::Comma } else { Decimal::Point })
+}
+
+/// The mark of a file whose first rows did not show it.
+fn late_decimal(columns: &[Column], separator: u8, options: &Options) -> Result<Decimal, Error> {
+    let texts = columns.iter().filter(|column| !is_label_column(&column.name, options));
+    let texts = texts.filter_map(|column| {
+        if let Values::Text(text) = &column.values { Some((column, text)) } else { None }
+    });
+    if let Some(decimal) = shown_decimal(
+        texts.clone().map(|(_, text)| text.levels().iter().map(String::as_str)),
+        separator,
+    ) {
+        return Ok(decimal);
+    }
+    let expected = options
+        .like
+        .as_ref()
+        .map(|like| like.decimal)
+        .or((separator != b';').then_some(Decimal::Point));
+    let is_doubtful = |field: &str| {
+        field.contains(['.', ','])
+            && expected.is_none_or(|decimal| field.contains(decimal.other().mark()))
+    };
+    let is_numeric = |text: &Text| {
+        text.levels().iter().all(|level| {
+            cell::is_gap_among_numbers(level) || figures(level, Decimal::Point).is_some()
+        })
+    };
+    for (column, text) in texts.filter(|(_, text)| is_numeric(text)) {
+        if let Some(row) = (0..column.rows()).find(|&row| {
+            text.get(row)
+                .is_some_and(|field| is_doubtful(field) && !cell::is_gap_among_numbers(field))
+        }) {
+            return Err(Error::AmbiguousDecimal {
+                column: column.name.clone(),
+                row: row + 1,
+                value: column.cell(row).into(),
+            });
+        }
+    }
+    Ok(expected.unwrap_or_default())
+}
+
+/// Settles the decimal mark, turns text that is all numbers into numbers, and makes the table.
+pub(crate) fn finish(
+    mut columns: Vec<Column>,
+    decimal: Option<Decimal>,
+    separator: u8,
+    options: &Options,
+    mut notes: Vec<Note>,
+) -> Result<Table, Error> {
+    if columns.first().is_none_or(|column| column.rows() == 0) {
+        return Err(Error::Empty);
+    }
+    let decimal = decimal.map_or_else(|| late_decimal(&columns, separator, options), Ok)?;
+    if decimal == Decimal::Comma && options.decimal.is_none() {
+        notes.push(Note::new(
+            "decimal_comma",
+            "Numbers were read with a decimal comma; --decimal sets the mark.",
+        ));
+    }
+    let units: Vec<(String, String)> =
+        columns.par_iter_mut().filter_map(|column| retype(column, decimal, options)).collect();
+    for (name, unit) in &units {
+        let reading = if unit == "%" {
+            "as fractions, so that 50% is 0.5".to_owned()
+        } else {
+            format!("without the unit '{unit}'")
+        };
+        notes.push(Note::new(
+            "units",
+            format!("The values of '{name}' were read {reading}; --categorical makes them levels."),
+        ));
+    }
+    let mut table = Table::new(columns)?;
+    (table.notes, table.decimal, table.units) = (notes, decimal, units);
+    Ok(table)
+}
+
+/// Makes numbers of a text column that holds nothing else. Returns its name and unit, if it had one.
+fn retype(column: &mut Column, decimal: Decimal, options: &Options) -> Option<(String, String)> {
+    let Values::Text(text) = &column.values else { return None };
+    if is_label_column(&column.name, options) {
+        return None;
+    }
+    let mut unit = None;
+    let mut numbers = Vec::new();
+    for level in text.levels() {
+        numbers.push(match cell::number(level, decimal) {
+            Some(number) => number,
+            None if cell::is_gap_among_numbers(level) => f64::NAN,
+            None => {
+                let (figures, own) =
+                    split_unit(level).filter(|&(_, own)| *unit.get_or_insert(own) == own)?;
+                // Moving the point in the text keeps 12.3% the same float as 0.123.
+                cell::number(&figures, decimal).and_then(|number| {
+                    if own == "%" { format!("{number}e-2").parse().ok() } else { Some(number) }
+                })?
+            }
+        });
+    }
+    if unit.is_some_and(|unit| !accepts_unit(&column.name, unit, text, &numbers, options)) {
+        return None;
+    }
+    let unit = unit.map(|unit| (column.name.clone(), unit.to_owned()));
+    let values = if text
+        .levels()
+        .iter()
+        .zip(&numbers)
+        .any(|(level, &number)| is_code(level.as_bytes(), number))
+        && unit.is_none()
+    {
+        // The spelling is kept in case the column is used as labels.
+        let codes: Vec<u32> = numbers
+            .iter()
+            .zip(0..)
+            .map(|(number, code)| if number.is_nan() { Text::GAP } else { code })
+            .collect();
+        Values::Text(Text::new(text.spread(&codes, Text::GAP), text.levels().to_vec()))
+    } else {
+        Values::Numbers(text.spread(&numbers, f64::NAN).into())
+    };
+    *column = Column::new(&column.name, values);
+    unit
+}
+
+/// Whether a unit stands beside every value but zero, and is the training file's or else plainly a unit.
+fn accepts_unit(name: &str, unit: &str, text: &Text, numbers: &[f64], options: &Options) -> bool {
+    let is_everywhere = text
+        .levels()
+        .iter()
+        .zip(numbers)
+        .all(|(level, &number)| level.contains(unit) || number == 0.0 || number.is_nan());
+    let is_measured = numbers.len() > FEW_LEVELS
+        || numbers.iter().any(|number| number.is_finite() && number.fract() != 0.0);
+    let trained =
+        options.like.as_ref().map(|like| like.units.iter().find(|(column, _)| column == name));
+    match trained {
+        Some(Some((_, trained))) => is_everywhere && trained == unit,
+        _ if is_symbol(unit) => is_everywhere || unit != "%",
+        Some(None) => false,
+        None => is_everywhere && is_measured,
+    }
+}
