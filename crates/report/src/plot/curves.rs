@@ -23,7 +23,7 @@ pub fn lines(frame: &Frame, series: &[Series]) -> String {
 
 /// Density curves, shaded down to zero, with a dashed vertical line at each of `marks`.
 pub fn density(frame: &Frame, curves: &[Series], marks: &[f64]) -> String {
-    let x = span(points(curves).map(|p| p.0), false);
+    let x = span(points(curves).map(|p| p.0).chain(marks.iter().copied()), false);
     let top = span(points(curves).map(|p| p.1).chain([0.0]), false).1;
     let mut canvas = Canvas::new(&layout(frame, x, (0.0, top)));
     for (index, curve) in curves.iter().enumerate() {
@@ -36,7 +36,7 @@ pub fn density(frame: &Frame, curves: &[Series], marks: &[f64]) -> String {
         );
     }
     draw(&mut canvas, frame, curves, 0);
-    for &mark in marks.iter().filter(|&&mark| x.0 <= mark && mark <= x.1) {
+    for &mark in marks.iter().filter(|mark| mark.is_finite()) {
         canvas.guide((mark, 0.0), (mark, top));
     }
     canvas.finish()

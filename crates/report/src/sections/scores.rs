@@ -1,0 +1,96 @@
+//! How well a fit predicts, with training and held-out rows kept apart.
+
+use bifocal::results::{FitSummary, METRICS, Metric, Scores};
+
+use crate::document::Document;
+use crate::figures;
+use crate::grid::Rows;
+use crate::text::counted;
+
+/// A confusion matrix wider than this is left to the JSON.
+const MOST_CLASSES: usize = 20;
+
+pub(super) fn of_fit(document: &mut Document, fit: &FitSummary) {
+    let sets = [("training", &fit.train), ("held-out", &fit.test)];
+    let sets: Vec<_> =
+        sets.into_iter().filter_map(|(kind, scores)| Some((kind, scores.as_ref()?))).collect();
+    let Some(&(kind, scores)) = sets.last() else { return };
+    document.heading("Scores");
+    let rows = Rows::of(&sets)
+        .text("scored on", |(kind, scores)| counted(scores.rows, &format!("{kind} row")));
+    document.table(with_metrics(rows, |&(_, scores)| Some(scores)));
+    explain(document, fit, sets.iter().map(|&(_, scores)| scores));
+    if let Some(rows @ 1..) = fit.rows_unscored {
+        document.text(format!("{} could not be scored.", counted(rows, "held-out row")));
+    }
+    if let Some(plots) = &fit.plots {
+        figures::curves(document, &[("", plots)]);
+    }
+    by_class(document, &fit.classes, kind, scores);
+}
+
+pub(super) fn with_metrics<'a, T>(
+    rows: Rows<'a, T>,
+    of: impl Fn(&'a T) -> Option<&'a Scores>,
+) -> Rows<'a, T> {
+    METRICS
+        .iter()
+        .fold(rows, |rows, metric| rows.numbers(metric.label, |row| of(row)?.get(metric.name)))
+}
+
+/// Says what the scores refer to, and why any that applies is undefined.
+pub(super) fn explain<'a>(
+    document: &mut Document,
+    fit: &FitSummary,
+    sets: impl Iterator<Item = &'a Scores> + Clone,
+) {
+    if fit.classes.len() > 2 {
+        document.text(
+            "Precision, recall, F1, AUC and average precision are averages over the classes.",
+        );
+    }
+    for metric in METRICS.iter().filter(|metric| metric.is_for_classes() != fit.classes.is_empty())
+    {
+        if sets.clone().any(|scores| scores.get(metric.name).is_none()) {
+            document.text(format!(
+                "There is no {} (-) where {}.",
+                metric.label,
+                why_undefined(metric)
+            ));
+        }
+    }
+}
+
+fn why_undefined(metric: &Metric) -> &'static str {
+    match metric.name {
+        "precision" => "no row is predicted to be positive",
+        "recall" | "average_precision" => "no row is positive",
+        "f1" => "no row is positive or predicted to be",
+        "auc" => "the rows hold only one class",
+        "r_squared" => "the target does not vary",
+        "coverage" => "the model gives no prediction intervals",
+        _ => "the rows scored do not define it",
+    }
+}
+
+fn by_class(document: &mut Document, labels: &[String], kind: &str, scores: &Scores) {
+    let Some(confusion) = &scores.confusion else { return };
+    document.heading(format!("Classes, on the {kind} rows"));
+    let classes: Vec<_> = labels.iter().zip(&scores.classes).zip(&confusion.counts).collect();
+    let mut rows = Rows::of(&classes)
+        .text("observed", |((label, _), _)| label.to_string())
+        .counts("count", |((_, class), _)| class.support);
+    if labels.len() <= MOST_CLASSES {
+        for (predicted, label) in labels.iter().enumerate() {
+            rows = rows.counts(format!("as {label}"), |(_, counts)| counts[predicted]);
+        }
+    }
+    document.table(
+        rows.numbers("precision", |((_, class), _)| class.precision)
+            .numbers("recall", |((_, class), _)| class.recall)
+            .numbers("F1", |((_, class), _)| class.f1),
+    );
+    if scores.classes.iter().any(|class| class.precision.is_none() || class.recall.is_none()) {
+        document.text("A class has no precision (-) if it is never predicted, and no recall if it never occurs.");
+    }
+}
