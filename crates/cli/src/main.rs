@@ -1,0 +1,5 @@
+//! The `bifocal` binary.
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}
