@@ -32,7 +32,9 @@ impl Column {
     pub fn for_each(&self, mut visit: impl FnMut(usize, f64)) {
         match self {
             Self::Dense(values) => values.iter().enumerate().for_each(|(row, &x)| visit(row, x)),
-            Self::Sparse { rows, values: None } => rows.iter().for_each(|&row| visit(row as usize, 1.0)),
+            Self::Sparse { rows, values: None } => {
+                rows.iter().for_each(|&row| visit(row as usize, 1.0))
+            }
             Self::Sparse { rows, values: Some(values) } => {
                 rows.iter().zip(values).for_each(|(&row, &x)| visit(row as usize, x));
             }

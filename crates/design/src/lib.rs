@@ -1,5 +1,20 @@
 //! The numeric matrix and its products.
+//!
+//! Predictors arrive as [`Columns`]. A [`Scaling`] learnt from them turns them into a [`Matrix`],
+//! which keeps measurements in dense panels and indicators in sparse rows. Models multiply it one
+//! [`Block`] of rows at a time, so that everything between the two products stays in cache.
 
+mod block;
 mod columns;
+mod matrix;
+mod operator;
+mod products;
+mod scaling;
+#[cfg(test)]
+mod tests;
 
+pub use block::{BLOCK_ROWS, Block, Spread};
 pub use columns::{Column, Columns, Dataset};
+pub use matrix::Matrix;
+pub use operator::{Operator, SparseRow};
+pub use scaling::{ColumnScale, Scaling, mean_and_sd};
