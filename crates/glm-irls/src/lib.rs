@@ -1,1 +1,29 @@
 //! The linear model: IRLS, separation, Firth's fit, the lasso and inference.
+//!
+//! [`fit_mle`] and [`fit_map`] give a [`PointFit`]. Samplers take [`Linear`] as their model, or
+//! for a gaussian outcome a [`Reduction`] of the rows.
+
+mod collapsed;
+mod factor;
+mod firth;
+mod irls;
+pub mod lasso;
+mod linear;
+mod map;
+mod mle;
+mod profile;
+mod reduction;
+mod robust;
+mod separation;
+#[cfg(test)]
+mod tests;
+
+pub use collapsed::Collapsed;
+pub use irls::PointFit;
+pub use linear::Linear;
+pub use map::{default_beliefs, fit_map};
+pub use mle::{Aliased, Mle, MleError, aliased_columns, fit_mle};
+pub use profile::Profile;
+pub use reduction::Reduction;
+pub use robust::{Correction, clustered_covariance, robust_covariance};
+pub use separation::Separation;
