@@ -1,0 +1,166 @@
+//! The forward and backward passes over one block of rows.
+//!
+//! Going forward, a hidden layer's place in the scratch space holds its activations. Going back,
+//! they are replaced by the derivatives in its inputs.
+
+use design::Block;
+use lanes::{Pack, Real, Simd, Vector, dispatch};
+use likelihood::Layers;
+
+use crate::network::Layer;
+use crate::{Activation, Network};
+
+impl<T: Real> Layers<T> for Network {
+    fn forward(&self, block: &Block, theta: &[Pack<T>], scratch: &mut [Pack<T>]) {
+        block.times(theta, self.layers[0].units, &mut scratch[self.layers[0].values()]);
+        for [below, layer] in self.layers.array_windows() {
+            let (outputs, inputs) = neighbours(scratch, layer, below, block.slots::<T>());
+            dispatch!(block.level(), simd => {
+                activate(simd, self.activation, inputs);
+                layer.apply(simd, theta, inputs, outputs);
+            });
+        }
+    }
+
+    fn backward(
+        &self,
+        block: &Block,
+        theta: &[Pack<T>],
+        scratch: &mut [Pack<T>],
+        gradient: &mut [Pack<T>],
+    ) {
+        for [below, layer] in self.layers.array_windows().rev() {
+            let (deltas, inputs) = neighbours(scratch, layer, below, block.slots::<T>());
+            dispatch!(block.level(), simd => {
+                layer.add_gradient(simd, inputs, deltas, gradient);
+                layer.pass_back(simd, self.activation, theta, deltas, inputs);
+            });
+        }
+        block.add_transpose_times(
+            &scratch[self.layers[0].values()],
+            self.layers[0].units,
+            gradient,
+        );
+    }
+}
+
+/// The values of a layer and of the one below it.
+fn neighbours<'a, T: Real>(
+    scratch: &'a mut [Pack<T>],
+    layer: &Layer,
+    below: &Layer,
+    slots: usize,
+) -> (&'a mut [Pack<T>], &'a mut [Pack<T>]) {
+    let (upper, lower) = scratch.split_at_mut(below.first_value);
+    (&mut upper[layer.first_value..][..slots * layer.units], &mut lower[..slots * below.units])
+}
+
+#[inline(always)]
+pub(crate) fn activate<T: Real, S: Simd>(simd: S, activation: Activation, values: &mut [Pack<T>]) {
+    for value in values {
+        *value = activation.of(value.load(simd)).pack();
+    }
+}
+
+impl Layer {
+    /// Sets `outputs` from `inputs`, each laid out as slot, then unit.
+    #[inline(always)]
+    pub(crate) fn apply<T: Real, S: Simd>(
+        &self,
+        simd: S,
+        theta: &[Pack<T>],
+        inputs: &[Pack<T>],
+        outputs: &mut [Pack<T>],
+    ) {
+        let (weights, biases) = theta[self.parameters()].split_at(self.inputs * self.units);
+        for (inputs, outputs) in
+            inputs.chunks_exact(self.inputs).zip(outputs.chunks_exact_mut(self.units))
+        {
+            for (unit, output) in outputs.iter_mut().enumerate() {
+                let mut sum = biases.get(unit).unwrap_or(&Pack::zero()).load(simd);
+                for (at, input) in inputs.iter().enumerate() {
+                    sum = input.load(simd).mul_add(weights[at * self.units + unit].load(simd), sum);
+                }
+                *output = sum.pack();
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add_gradient<T: Real, S: Simd>(
+        &self,
+        simd: S,
+        inputs: &[Pack<T>],
+        deltas: &[Pack<T>],
+        gradient: &mut [Pack<T>],
+    ) {
+        let (weights, biases) = gradient[self.parameters()].split_at_mut(self.inputs * self.units);
+        for unit in 0..self.units {
+            let done =
+                self.add_weight_gradients::<T, S, 6>(simd, (0, unit), inputs, deltas, weights);
+            self.add_weight_gradients::<T, S, 1>(simd, (done, unit), inputs, deltas, weights);
+            if let Some(bias) = biases.get_mut(unit) {
+                deltas.chunks_exact(self.units).for_each(|deltas| *bias += deltas[unit]);
+            }
+        }
+    }
+
+    /// Takes one unit's inputs from `first` on, `N` at a time, and returns the first that it left.
+    #[inline(always)]
+    fn add_weight_gradients<T: Real, S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        (first, unit): (usize, usize),
+        inputs: &[Pack<T>],
+        deltas: &[Pack<T>],
+        weights: &mut [Pack<T>],
+    ) -> usize {
+        let tiles = (self.inputs - first) / N;
+        for first in (0..tiles).map(|tile| first + tile * N) {
+            let mut sums = [Vector::zero(simd); N];
+            for (inputs, deltas) in
+                inputs.chunks_exact(self.inputs).zip(deltas.chunks_exact(self.units))
+            {
+                for (sum, input) in sums.iter_mut().zip(&inputs[first..first + N]) {
+                    *sum = input.load(simd).mul_add(deltas[unit].load(simd), *sum);
+                }
+            }
+            for (k, sum) in sums.iter().enumerate() {
+                weights[(first + k) * self.units + unit] += sum.pack();
+            }
+        }
+        first + tiles * N
+    }
+
+    /// Replaces the activations below by the derivatives in their inputs.
+    #[inline(always)]
+    fn pass_back<T: Real, S: Simd>(
+        &self,
+        simd: S,
+        activation: Activation,
+        theta: &[Pack<T>],
+        deltas: &[Pack<T>],
+        inputs: &mut [Pack<T>],
+    ) {
+        let weights = &theta[self.parameters()];
+        for (inputs, deltas) in
+            inputs.chunks_exact_mut(self.inputs).zip(deltas.chunks_exact(self.units))
+        {
+            if let [delta] = deltas {
+                for (input, weight) in inputs.iter_mut().zip(weights) {
+                    *input =
+                        (weight.load(simd) * delta.load(simd) * activation.slope(input.load(simd)))
+                            .pack();
+                }
+                continue;
+            }
+            for (input, weights) in inputs.iter_mut().zip(weights.chunks_exact(self.units)) {
+                let mut sum = Vector::zero(simd);
+                for (weight, delta) in weights.iter().zip(deltas) {
+                    sum = weight.load(simd).mul_add(delta.load(simd), sum);
+                }
+                *input = (sum * activation.slope(input.load(simd))).pack();
+            }
+        }
+    }
+}
