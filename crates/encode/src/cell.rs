@@ -107,7 +107,7 @@ fn groups_thousands(whole: &str, separator: char) -> bool {
 }
 
 /// A full-width form, as East Asian keyboards type it, as its ASCII character.
-pub(crate) fn narrow(c: char) -> char {
+fn narrow(c: char) -> char {
     if ('\u{ff01}'..='\u{ff5e}').contains(&c) { char::from((c as u32 - 0xfee0) as u8) } else { c }
 }
 

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::{Decimal, Text, cell};
 
 /// The level that stands for gaps.
@@ -29,10 +31,12 @@ fn are_yes_and_no(labels: &[String]) -> bool {
         && !(has(["y", "n"]) && has(["t", "f"]))
 }
 
-/// A label without a final full stop, and in lower case unless it is as short as the genotypes `Aa` and `aa`.
+/// A label in one Unicode form, with plain apostrophes and spaces and no final full stop.
+/// It is in lower case unless it is a code, or as short as the genotypes `Aa` and `aa`.
 fn fold(label: &str) -> String {
     let label = label.strip_suffix('.').filter(|rest| !rest.is_empty()).unwrap_or(label);
-    let label: String = label.chars().map(cell::narrow).collect();
+    let label: String = label.nfkc().map(|c| if c == '\u{2019}' { '\'' } else { c }).collect();
+    let label = label.split_whitespace().collect::<Vec<_>>().join(" ");
     let is_word = label.chars().count() >= 3 && !label.contains(|c: char| c.is_ascii_digit());
     if is_word { label.to_lowercase() } else { label }
 }

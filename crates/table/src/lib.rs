@@ -4,6 +4,7 @@
 //! [`write_atomically`] is the one way in which anything is written to disk.
 
 mod atomic;
+mod decimal;
 mod error;
 mod parquet;
 mod sheet;

@@ -35,7 +35,7 @@ impl Aside {
             .for_each(|(name, why)| by_reason.entry(*why).or_default().push(format!("'{name}'")));
         let note = |(why, names): (Self, Vec<String>)| {
             let reason = match why {
-                Self::Empty => "empty, so there is nothing for --keep to keep",
+                Self::Empty => "empty",
                 Self::MostlyEmpty => "more than half empty; --keep overrides that",
                 Self::Key => "a row index or key; --keep overrides that",
                 Self::RareLabels => {

@@ -149,8 +149,8 @@ fn parse_row<'a>(
         if !has_field {
             return false;
         }
-        if let (Cells::Numbers(numbers), Some(Decimal::Point)) = (&mut *column, decimal)
-            && let Some(number) = scanner.plain_number()
+        if let (Cells::Numbers(numbers), Some(decimal)) = (&mut *column, decimal)
+            && let Some(number) = scanner.plain_number(decimal)
         {
             numbers.push(number);
         } else {

@@ -2,16 +2,19 @@
 
 mod blocks;
 mod body;
+mod heading;
 mod scanner;
 mod sniff;
 mod top;
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 
-use encode::{Column, Decimal, Layout, Note, Table};
+use encode::{Column, Decimal, Note, Table};
 
-use crate::{Error, Options, Source, typing};
+use crate::{Error, Options, Source, decimal, typing};
 use body::{Body, Plan};
+use heading::Heading;
 use scanner::{Dialect, count_lines};
 use top::Top;
 
@@ -47,35 +50,19 @@ pub(crate) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
 }
 
 fn read_utf8(source: &Source, options: &Options) -> Result<Table, Stop> {
-    let head = head(source, options.skip.unwrap_or(0) + 2 * top::SAMPLE)?;
+    let head = head(source, options.skip.unwrap_or(0).saturating_add(2 * top::SAMPLE))?;
     let (start, dialect) = dialect(&head, options);
     let top = Top::sample(&head, start, dialect)?;
-    let (first, has_header) = top.locate(options);
-    let lines_above = count_lines(&head.as_bytes()[..top.records[first].start]);
-    let has_header = has_header.ok_or(Error::AmbiguousHeader { line: lines_above + 1 })?;
-    let mut notes = Vec::new();
-    if first > 0 {
-        let message = format!(
-            "The table starts at line {}, and the text above it was skipped; --skip sets the number of lines.",
-            lines_above + 1
-        );
-        notes.push(Note::new("lines_skipped", message));
-    }
-    let written = if has_header {
-        header(&top, first)
-    } else {
-        positional_names(&top, options.like.as_ref(), &mut notes)?
-    };
-    let names = typing::names(&written, lines_above + 1)?;
+    let Heading { names, may_be_margins, is_written, rows, start, mut notes } =
+        Heading::find(&head, &top, options)?;
 
-    let rows = &top.records[first + usize::from(has_header)..];
-    let start = if has_header { top.records[first].end } else { top.records[first].start };
     let cells = |column: usize| {
-        rows.iter().filter_map(move |record| record.fields.get(column)).map(|field| field.as_ref())
+        rows.iter().filter_map(move |record| record.fields.get(column)).map(Cow::as_ref)
     };
-    let decimal = options
-        .decimal
-        .or_else(|| typing::shown_decimal((0..names.len()).map(cells), dialect.separator));
+    let unlabelled =
+        (0..names.len()).filter(|&column| !typing::is_label_column(&names[column], options));
+    let decimal =
+        options.decimal.or_else(|| decimal::shown(unlabelled.map(cells), dialect.separator));
     let expects_comma = options.like.as_ref().is_some_and(|like| like.decimal == Decimal::Comma);
     let decimal =
         decimal.or((dialect.separator == b',' && !expects_comma).then_some(Decimal::Point));
@@ -106,18 +93,16 @@ fn read_utf8(source: &Source, options: &Options) -> Result<Table, Stop> {
         .iter()
         .zip(body.columns.into_iter().flatten())
         .map(|(name, values)| Column::new(name, values));
-    // A trailing separator, or a margin in a sheet, makes a column with neither a name nor a value.
-    let is_margin = |column: &Column, name: &String| {
-        (name.is_empty() || (!has_header && top.ends_empty() && written.last() == Some(name)))
-            && column.gaps() == body.rows
-    };
-    let columns = columns
-        .zip(&written)
-        .filter(|(column, name)| !is_margin(column, name))
-        .map(|(column, _)| column)
-        .collect();
-    let mut table = typing::finish(columns, decimal, dialect.separator, options, notes)?;
-    table.headerless = !has_header;
+    let columns =
+        columns.zip(may_be_margins).filter(|(column, may_be)| !may_be || column.gaps() < body.rows);
+    let mut table = typing::finish(
+        columns.map(|(column, _)| column).collect(),
+        decimal,
+        dialect.separator,
+        options,
+        notes,
+    )?;
+    table.headerless = !is_written;
     Ok(table)
 }
 
@@ -158,55 +143,6 @@ fn dialect(head: &str, options: &Options) -> (usize, Dialect) {
     };
     start += below(&head[start..], options.skip.unwrap_or(0).max(usize::from(named.is_some())));
     (start, sniff::dialect(&head[start..], options.separator.or(named)))
-}
-
-/// The names as written, with an empty one for row names that the header leaves out, as R's does.
-fn header(top: &Top, first: usize) -> Vec<String> {
-    let mut names: Vec<String> =
-        top.records[first].fields.iter().map(|field| field.to_string()).collect();
-    if names.len() > top.width && names[0] == "#" {
-        names.remove(0);
-    } else if let Some(name) = names[0].strip_prefix("# ").filter(|name| !name.contains(' ')) {
-        names[0] = name.to_owned();
-    }
-    while names.len() > top.width && names.last().is_some_and(String::is_empty) {
-        names.pop();
-    }
-    let rows = &top.records[first + 1..];
-    let mut seen = std::collections::HashSet::new();
-    let are_row_names = rows.iter().all(|row| {
-        row.fields.len() == top.width && !row.fields[0].contains('.') && seen.insert(&row.fields[0])
-    });
-    if names.len() + 1 == top.width && !top.ends_empty() && are_row_names {
-        names.insert(0, String::new());
-    }
-    names
-}
-
-fn positional_names(
-    top: &Top,
-    like: Option<&Layout>,
-    notes: &mut Vec<Note>,
-) -> Result<Vec<String>, Error> {
-    let Some(like) = like else {
-        let message = "The first row is data, so the columns are named x1, x2, ... by position; --header reads it as names.";
-        notes.push(Note::new("no_header", message));
-        return Ok((1..=top.width).map(|position| format!("x{position}")).collect());
-    };
-    let found = top.width - usize::from(top.ends_empty() && top.width > like.names.len());
-    let has_target = found == like.names.len();
-    let names: Vec<String> = like
-        .names
-        .iter()
-        .filter(|&name| has_target || Some(name) != like.target.as_ref())
-        .cloned()
-        .collect();
-    if names.len() != found {
-        return Err(Error::UnlikeTraining { found, expected: like.names.len() });
-    }
-    let message = "The first row is data, so the columns take the training file's names by position; --header reads it as names.";
-    notes.push(Note::new("no_header", message));
-    Ok(names)
 }
 
 /// Reads the rows, and once more if a column that began as numbers turns out to hold text.

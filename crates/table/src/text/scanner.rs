@@ -4,6 +4,10 @@
 
 use std::borrow::Cow;
 
+use encode::Decimal;
+
+use crate::typing;
+
 /// How fields are separated and quoted.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Dialect {
@@ -128,18 +132,31 @@ impl<'a> Scanner<'a> {
         self.text[start..self.at].trim().into()
     }
 
-    /// The field here if it is a plain, finite number with a decimal point; otherwise the scanner stays.
+    /// The field here if it is a plain, finite number, quoted or not; otherwise the scanner stays.
     #[inline]
-    pub(super) fn plain_number(&mut self) -> Option<f64> {
+    pub(super) fn plain_number(&mut self, decimal: Decimal) -> Option<f64> {
         self.skip_padding();
-        let rest = self.rest();
-        let (value, length) = fast_float2::parse_partial::<f64, _>(rest).ok()?;
-        let is_whole_field = rest.get(length).is_none_or(|&byte| self.dialect.ends_field(byte));
-        (is_whole_field && value.is_finite() && !crate::typing::is_code(&rest[..length], value))
-            .then(|| {
-                self.at += length;
+        let is_quoted = self.rest().first() == Some(&self.dialect.quote);
+        let rest = &self.rest()[usize::from(is_quoted)..];
+        let (value, length) = match decimal {
+            Decimal::Point => fast_float2::parse_partial::<f64, _>(rest).ok()?,
+            Decimal::Comma if is_quoted || self.dialect.separator != b',' => {
+                with_decimal_comma(rest)?
+            }
+            Decimal::Comma => return None,
+        };
+        let after = if is_quoted {
+            rest[length..].strip_prefix(&[self.dialect.quote])?
+        } else {
+            &rest[length..]
+        };
+        let is_whole_field = after.first().is_none_or(|&byte| self.dialect.ends_field(byte));
+        (is_whole_field && value.is_finite() && !typing::is_code(&rest[..length], value)).then(
+            || {
+                self.at = self.text.len() - after.len();
                 value
-            })
+            },
+        )
     }
 
     /// Steps over what ends a field, and says whether the record has another.
@@ -166,6 +183,16 @@ impl<'a> Scanner<'a> {
         }
         fields
     }
+}
+
+/// The number that these bytes start with, and its length, once the two marks have changed places.
+fn with_decimal_comma(bytes: &[u8]) -> Option<(f64, usize)> {
+    let swapped = bytes.first_chunk::<32>()?.map(|byte| match byte {
+        b',' => b'.',
+        b'.' => b',',
+        other => other,
+    });
+    fast_float2::parse_partial(swapped).ok().filter(|&(_, length)| length < swapped.len())
 }
 
 fn unescape(inside: &str, quote: char) -> Cow<'_, str> {

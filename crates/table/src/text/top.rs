@@ -1,7 +1,7 @@
 //! The top of a file: where the table starts, and whether its first row is a header.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
+use std::collections::HashSet;
 
 use encode::{Decimal, Layout, cell};
 
@@ -18,6 +18,8 @@ pub(super) struct Record<'a> {
     /// The bytes of the text that it spans.
     pub start: usize,
     pub end: usize,
+    /// Whether its first field is in quotes.
+    pub is_quoted: bool,
     follows_blank: bool,
 }
 
@@ -43,8 +45,18 @@ fn is_value(field: &str) -> bool {
     is_number(field) || encode::is_date(field) || has_unit()
 }
 
-fn is_number(field: &str) -> bool {
+pub(super) fn is_number(field: &str) -> bool {
     cell::number(field, Decimal::Point).or_else(|| cell::number(field, Decimal::Comma)).is_some()
+}
+
+/// The commonest of the later widths, which titles do not reach. In a tie it is the first record's.
+pub(super) fn usual_width(widths: &[usize]) -> Option<usize> {
+    let later = &widths[if widths.len() > 4 { widths.len() / 2 } else { 0 }..];
+    let count = |width: usize| later.iter().filter(|&&other| other == width).count();
+    later
+        .iter()
+        .copied()
+        .max_by_key(|&width| (count(width), width == widths[0] && width > 1, width))
 }
 
 /// The label of a row such as `Total,,1234`.
@@ -72,21 +84,20 @@ impl<'a> Top<'a> {
             let (start, fields) = (scanner.at, scanner.record());
             encode::Table::check_size(0, fields.len())?;
             let is_blank = fields.iter().all(|field| field.is_empty());
+            let is_quoted = text.as_bytes()[start] == dialect.quote;
             records.extend((!is_blank).then_some(Record {
                 fields,
                 start,
                 end: scanner.at,
+                is_quoted,
                 follows_blank,
             }));
             follows_blank = is_blank;
         }
         let later = &records[records.len() / 2..];
-        let mut counts = HashMap::new();
-        later.iter().for_each(|record| *counts.entry(record.fields.len()).or_insert(0) += 1);
-        let first_width = records.first().ok_or(Error::Empty)?.fields.len();
-        let likeliest =
-            counts.into_iter().max_by_key(|&(width, count)| (count, width == first_width, width));
-        let width = likeliest.map_or(first_width, |(width, _)| width);
+        let width =
+            usual_width(&records.iter().map(|record| record.fields.len()).collect::<Vec<_>>())
+                .ok_or(Error::Empty)?;
         let holds_values = |column: usize| {
             let cells = later.iter().rev().filter_map(|record| record.fields.get(column));
             let cells = cells.filter(|field| !cell::is_gap_among_numbers(field)).take(15);
@@ -153,6 +164,7 @@ impl<'a> Top<'a> {
         };
         let is_table = |end: usize| {
             is_header(start)
+                && self.records[start].filled() >= used
                 && self.width > 2
                 && end > start + 1
                 && self.records[start..end].iter().all(fits)
@@ -193,44 +205,66 @@ impl<'a> Top<'a> {
 
     fn verdict(&self, index: usize, like: Option<&Layout>) -> Verdict {
         let (record, below) = (&self.records[index], &self.records[index + 1..]);
-        if self.names_over_values(record, like) == Some(true) || record.is_numbered() {
+        let (words, values) = self.tally(record);
+        if self.names_over_values(record, like) == Some(true) {
+            return Verdict::Names;
+        } else if like.is_some_and(|like| like.names.first().is_some_and(|name| name == "x1"))
+            && words == 0
+        {
+            return Verdict::Data;
+        } else if record.is_numbered() {
             return Verdict::Names;
         }
-        // A column of labels repeats its values, but not its name.
-        let (mut repeated, mut foreign) = (0, 0);
-        for (column, field) in record.fields.iter().enumerate().take(self.width) {
-            let cells = || below.iter().filter_map(|record| record.fields.get(column));
-            if self.holds_values[column] == Some(false) && !cell::is_gap(field) {
-                let distinct = cells().collect::<std::collections::HashSet<_>>().len();
-                let recurs = cells().any(|cell| cell == field);
-                repeated += usize::from(recurs);
-                foreign += usize::from(!recurs && 10 * distinct <= below.len());
-            }
-        }
-        let (words, values) = self.tally(record);
+        let (repeated, foreign) = self.compare_labels(record, below);
+        let has_word = record.fields.iter().any(|field| !is_value(field));
+        let names_are_numbers = record.counts_up() && !below.iter().any(Record::counts_up);
         match (words, values) {
-            (0, 0) if repeated == 0 && record.fields.iter().any(|field| !is_value(field)) => {
-                Verdict::Names
-            }
-            (0, 0) if foreign > 0 => {
-                if foreign > repeated {
-                    Verdict::Names
-                } else {
-                    Verdict::Unclear
-                }
-            }
+            (0, 0) if foreign > repeated || (repeated == 0 && has_word) => Verdict::Names,
+            (0, 0) if foreign > 0 => Verdict::Unclear,
             _ if repeated > 0 => Verdict::Data,
-            (1.., _) if foreign > 0 || record.counts_up() => Verdict::Names,
-            (1.., _) => Verdict::Unclear,
-            _ if record.counts_up()
-                && record.fields.iter().any(|field| !is_value(field))
-                && !below.iter().any(Record::counts_up) =>
-            {
-                Verdict::Names
-            }
-            _ if foreign > 0 => Verdict::Unclear,
+            _ if (has_word && names_are_numbers) || (words > 0 && foreign > 0) => Verdict::Names,
+            _ if words > 0 || foreign > 0 => Verdict::Unclear,
             _ => Verdict::Data,
         }
+    }
+
+    /// A column of labels repeats its values, but not its name. Counts the record's labels that recur below it,
+    /// and those that do not although their column has few levels.
+    fn compare_labels(&self, record: &Record, below: &[Record]) -> (usize, usize) {
+        let (mut repeated, mut foreign) = (0, 0);
+        for (column, (field, kind)) in record.fields.iter().zip(&self.holds_values).enumerate() {
+            if *kind == Some(false) && !cell::is_gap(field) {
+                let levels: HashSet<_> =
+                    below.iter().filter_map(|record| record.fields.get(column)).collect();
+                repeated += usize::from(levels.contains(field));
+                foreign += usize::from(
+                    !levels.contains(field) && (1..=below.len() / 10).contains(&levels.len()),
+                );
+            }
+        }
+        (repeated, foreign)
+    }
+
+    /// Whether a record below the header has only units: words above the values, and nothing above the labels.
+    pub(super) fn holds_units(&self, index: usize) -> bool {
+        let Some(record) = self.records.get(index).filter(|_| index + 3 < self.records.len())
+        else {
+            return false;
+        };
+        let fits = |(field, kind): (&Cow<str>, &Option<bool>)| match kind {
+            _ if matches!(field.as_ref(), "" | "-") || field.starts_with(['(', '[']) => true,
+            Some(true) => {
+                field != "None"
+                    && !cell::is_gap(field)
+                    && !field.contains(|c: char| c.is_ascii_digit() && c != '2' && c != '3')
+            }
+            _ => false,
+        };
+        let (words, values) = self.tally(record);
+        words > 0
+            && values == 0
+            && self.width > 1
+            && record.fields.iter().zip(&self.holds_values).all(fits)
     }
 
     /// Whether the last column is empty throughout, as after a trailing separator.
