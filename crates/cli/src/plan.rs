@@ -130,7 +130,7 @@ fn diagnose(DiagnoseArgs { draws, level, file, page }: DiagnoseArgs) -> (Task, F
 fn fitting(args: FittingArgs, common: &CommonArgs) -> Result<(Spec, Files), Error> {
     let FittingArgs { table, data, settings, file, page } = args;
     let (test, model) = (settings.test(), settings.prior_from());
-    let files =
+    let mut files =
         Files { test, model, report: page.report, ..Files::reading(table.into(), file.into()) };
     let mut spec =
         Spec { data: data_spec(data, &files.data), seed: common.seed, ..settings.into_spec() };
