@@ -47,8 +47,9 @@ impl<'a> Loss<'a> {
         let outcomes: Vec<Vec<_>> = (0..slots)
             .map(|slot| data.y.iter().zip(&shares).map(|(&y, w)| w * outcome(y, slot)).collect())
             .collect();
-        let rounding =
-            64.0 * f64::EPSILON * outcomes.iter().flatten().map(|y| y.abs()).sum::<f64>();
+        let size: f64 = outcomes.iter().flatten().map(|y| y.abs()).sum();
+        // Classes and counts come in units of one, even when every outcome is zero.
+        let rounding = 64.0 * f64::EPSILON * if family.has_scale() { size } else { size.max(1.0) };
         let zeros = vec![vec![0.0; data.x.rows]; slots];
         Self { data, family, shares, outcomes, rounding, means: zeros.clone(), residuals: zeros }
     }

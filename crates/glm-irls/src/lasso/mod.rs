@@ -93,11 +93,11 @@ fn default_path(data: &Dataset, family: Family, intercept: bool) -> Path {
     Path { points }
 }
 
-fn default_lambdas(data: &Dataset, largest: f64) -> Vec<f64> {
+fn default_lambdas(data: &Dataset, largest: Option<f64>) -> Vec<f64> {
     let is_wide = data.total_weight() < data.x.columns.len() as f64;
     let ratio: f64 = if is_wide { 1e-2 } else { 1e-4 };
     // When nothing varies with the outcome, every penalty gives the same fit.
-    let largest = if largest > 0.0 { largest } else { 1.0 };
+    let largest = largest.unwrap_or(1.0);
     (0..STEPS).map(|step| largest * ratio.powf(step as f64 / (STEPS - 1) as f64)).collect()
 }
 

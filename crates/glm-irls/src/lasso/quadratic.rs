@@ -8,7 +8,8 @@ use super::face::Face;
 
 /// Sweeps of coordinate descent between runs of conjugate gradients.
 const SWEEPS: usize = 3;
-/// A run of conjugate gradients gives way to sweeps once this many coefficients have hit zero.
+/// The first run of conjugate gradients gives way to sweeps once this many coefficients have hit
+/// zero. Later runs persist longer, lest the two methods keep undoing each other's work.
 const MOST_DROPPED: usize = 4;
 
 /// How far a coefficient's score is from what it must be at the minimum.
@@ -34,8 +35,11 @@ impl Quadratic<'_, '_> {
     pub(super) fn minimise(mut self, values: &mut [f64], budget: usize) -> usize {
         self.hold_step_to(values);
         let mut spent = 0;
-        for is_sweep in (0..=SWEEPS).map(|turn| turn < SWEEPS).cycle() {
-            spent += if is_sweep { self.sweep(values) } else { self.conjugate_gradients(values) };
+        for turn in 1.. {
+            spent += match turn % (SWEEPS + 1) {
+                0 => self.conjugate_gradients(values, turn / (SWEEPS + 1)),
+                _ => self.sweep(values),
+            };
             let is_off = |(index, &value): (usize, &f64)| {
                 violation(value, self.score(index), self.penalties[index]) > self.tolerance
             };
@@ -73,11 +77,11 @@ impl Quadratic<'_, '_> {
 
     /// Moves the coefficients that are not held at zero, without letting any change sign.
     /// Returns the number of products with the Hessian.
-    fn conjugate_gradients(&mut self, values: &mut [f64]) -> usize {
+    fn conjugate_gradients(&mut self, values: &mut [f64], run: usize) -> usize {
         let mut face = Face::new(self.hessian, values, self.penalties, |index| self.score(index));
         let (size, mut products) = (face.len(), 1);
-        while products < 2 * size + 10
-            && size - face.len() < MOST_DROPPED
+        while products < run * (2 * size + 10)
+            && size - face.len() < run * MOST_DROPPED
             && face.steepest() > self.tolerance / 2.0
             && face.advance(self.hessian, values)
         {

@@ -61,9 +61,9 @@ impl<'a> Solver<'a> {
         solver
     }
 
-    /// The least penalty that leaves every slope zero.
-    pub(super) fn largest_lambda(&self) -> f64 {
-        self.null.lambda
+    /// The least penalty that leaves every slope zero, or `None` if they are zero without one.
+    pub(super) fn largest_lambda(&self) -> Option<f64> {
+        Some(self.null.lambda).filter(|&lambda| lambda > self.tolerance(Precision::Full))
     }
 
     /// Moves down to a penalty.

@@ -195,7 +195,8 @@ fn awkward(family: Family, rows: usize, measured: usize, levels: usize) -> Datas
 #[test]
 fn tall_wide_and_sparse_fits_are_optimal() {
     for (rows, measured, levels) in [(200, 8, 3), (30, 90, 5), (600, 1, 200)] {
-        for family in FAMILIES {
+        // With six classes, the last two never occur.
+        for family in FAMILIES.into_iter().chain([Family::Multinomial { classes: 6 }]) {
             let data = awkward(family, rows, measured, levels);
             let lambdas: Vec<_> = lambdas(&data, family, true).into_iter().step_by(14).collect();
             let points = fit(&data, family, true, &lambdas).points;
@@ -241,6 +242,16 @@ fn without_a_penalty_separated_classes_do_not_converge() {
     let separated = Dataset::new(x, vec![0.0, 0.0, 0.0, 1.0, 1.0, 1.0]);
     assert!(!fit(&separated, Binomial, true, &[0.0]).points[0].converged);
     assert!(fit(&separated, Binomial, true, &[1e-6]).points[0].converged);
+}
+
+#[test]
+fn a_constant_outcome_gets_no_slopes() {
+    for (family, y) in FAMILIES.into_iter().flat_map(|family| [(family, 0.0), (family, 1.0)]) {
+        let data = Dataset { y: vec![y; 120], ..mixed(family) };
+        for point in fit(&data, family, true, &[]).points {
+            assert!(point.coefficients[family.outputs()..].iter().all(|&slope| slope == 0.0));
+        }
+    }
 }
 
 #[test]
