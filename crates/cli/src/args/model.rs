@@ -101,7 +101,7 @@ struct NetworkArgs {
     #[arg(long, value_name = "WIDTHS")]
     hidden: Vec<Widths>,
     /// The hidden units' activation [default: sigmoid]
-    #[arg(long, value_name = "KIND", value_parser = choice::<Activation>(Activation::NAMES))]
+    #[arg(long, value_name = "KIND", value_parser = values::activation())]
     activation: Option<Activation>,
     /// Leave the bias out of the output layer
     #[arg(long)]

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::str::FromStr;
 
-use bifocal::spec::TermPrior;
+use bifocal::spec::{Activation, TermPrior};
 use bifocal::table::Decimal;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
@@ -13,6 +13,18 @@ where
     T: FromStr<Err: Into<Box<dyn Error + Send + Sync>>> + Clone + Send + Sync + 'static,
 {
     PossibleValuesParser::new(names.iter().copied()).try_map(|name| name.parse::<T>())
+}
+
+pub(super) fn activation() -> impl TypedValueParser<Value = Activation> {
+    const NAMED: [(&str, Activation); 3] =
+        [("sigmoid", Activation::Sigmoid), ("tanh", Activation::Tanh), ("relu", Activation::Relu)];
+    PossibleValuesParser::new(NAMED.map(|(name, _)| name)).try_map(|given| {
+        NAMED
+            .iter()
+            .find(|(name, _)| *name == given)
+            .map(|&(_, activation)| activation)
+            .ok_or("no such activation")
+    })
 }
 
 /// Column names, written as one line of CSV.
