@@ -17,7 +17,7 @@ pub(crate) fn penalised(problem: &Problem, theta: &[f64], gradient: &mut [f64]) 
     if !factor.dependent.is_empty() {
         return f64::NEG_INFINITY;
     }
-    let leverages = OutputCovariances::new(problem, &factor.inverse());
+    let leverages = OutputCovariances::new(&problem.matrix, factor.inverse().as_ref());
     let (mut adjustments, mut slopes) = (Vec::with_capacity(means[0].len()), Vec::new());
     for (row, (mean, weight)) in means[0].chunks(model.outputs).zip(problem.weights()).enumerate() {
         slopes.clear();

@@ -20,9 +20,9 @@ mod tests;
 
 pub use collapsed::Collapsed;
 pub use irls::PointFit;
-pub use linear::Linear;
+pub use linear::{Linear, OutputCovariances};
 pub use map::{default_beliefs, fit_map};
-pub use mle::{Aliased, Mle, MleError, aliased_columns, fit_mle};
+pub use mle::{Aliased, Mle, MleError, aliased_columns, fit_mle, is_separated};
 pub use profile::Profile;
 pub use reduction::Reduction;
 pub use robust::{Correction, clustered_covariance, robust_covariance};

@@ -1,7 +1,7 @@
 //! The linear model's outputs, information and coordinate updates.
 
 use design::{BLOCK_ROWS, Block, Matrix};
-use faer::Mat;
+use faer::{Mat, MatRef};
 use lanes::{Pack, Real, dispatch};
 use likelihood::{
     Coordinates, CurvatureBlock, Layers, Likelihood, Model, OutputCache, Problem, TouchedRows,
@@ -151,21 +151,24 @@ fn pair_number(a: usize, b: usize) -> usize {
 }
 
 /// The covariance of each stored row's outputs, given that of the parameters.
-pub(crate) struct OutputCovariances(Vec<Vec<f64>>);
+#[derive(Debug)]
+pub struct OutputCovariances(Vec<Vec<f64>>);
 
 impl OutputCovariances {
-    pub(crate) fn new(problem: &Problem, covariance: &Mat<f64>) -> Self {
-        let Linear { terms, outputs } = Linear::of(problem);
+    /// For parameters laid out as term, then output.
+    pub fn new(matrix: &Matrix, covariance: MatRef<f64>) -> Self {
+        let (terms, outputs) = (matrix.terms(), covariance.nrows() / matrix.terms());
         let forms = |(a, b)| {
             let between = Mat::from_fn(terms, terms, |left, right| {
                 covariance[(left * outputs + a, right * outputs + b)]
             });
-            problem.matrix.quadratic_forms(between.as_ref())
+            matrix.quadratic_forms(between.as_ref())
         };
         Self(pairs(outputs).into_par_iter().map(forms).collect())
     }
 
-    pub(crate) fn at(&self, row: usize, a: usize, b: usize) -> f64 {
+    /// The covariance of outputs `a` and `b` in a stored row.
+    pub fn at(&self, row: usize, a: usize, b: usize) -> f64 {
         self.0[pair_number(a, b)][row]
     }
 }

@@ -66,6 +66,12 @@ pub fn aliased_columns(problem: &Problem) -> Vec<Aliased> {
     aliased_in(problem, &Factor::new(problem.matrix.gram(problem.weights())))
 }
 
+/// Whether some direction raises the likelihood for ever.
+pub fn is_separated(problem: &Problem) -> bool {
+    let start = first_round(problem, &problem.matrix.gram(problem.weights()));
+    separation::find(problem, &climb_likelihood(problem, start, separation::ROUGH_GAIN).0).is_some()
+}
+
 /// Fits by maximum likelihood. Of a dependent set of columns, the later one is left out.
 pub fn fit_mle(data: &Dataset, family: Family, intercept: bool) -> Result<Mle, MleError> {
     let (rows, terms) =

@@ -40,7 +40,7 @@ pub fn robust_covariance(problem: &Problem, fit: &PointFit, correction: Correcti
     let means = means(problem, &fit.theta);
     let mut residuals = residuals(problem, &means);
     if correction == Correction::Hc3 {
-        let leverages = OutputCovariances::new(problem, &bread);
+        let leverages = OutputCovariances::new(&problem.matrix, bread.as_ref());
         for (row, (residual, mean)) in
             residuals.chunks_mut(outputs).zip(means.chunks(outputs)).enumerate()
         {

@@ -12,7 +12,7 @@ mod vector;
 
 pub use fearless_simd::{Level, Simd, dispatch};
 pub use mirrored::Mirrored;
-pub use pack::{Pack, gather, lane, splat};
+pub use pack::{Pack, blend, gather, lane, splat};
 pub use path::{level, paths};
 pub use real::Real;
 pub use vector::Vector;

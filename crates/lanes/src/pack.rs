@@ -135,3 +135,12 @@ pub fn gather<T: Real>(vectors: &[impl AsRef<[f64]>]) -> Vec<Pack<T>> {
     let by_lane: Vec<&[f64]> = vectors.iter().map(AsRef::as_ref).cycle().take(T::LANES).collect();
     (0..by_lane[0].len()).map(|index| Pack::from_fn(|lane| by_lane[lane][index])).collect()
 }
+
+/// Copies `from` over `to` in the lanes where `mask` is positive.
+pub fn blend<T: Real>(mask: Pack<T>, from: &[Pack<T>], to: &mut [Pack<T>]) {
+    crate::dispatch!(crate::level(), simd => {
+        for (to, from) in to.iter_mut().zip(from) {
+            *to = mask.load(simd).if_positive(from.load(simd), to.load(simd)).pack();
+        }
+    });
+}

@@ -1,0 +1,202 @@
+//! The one loop that runs every sampler.
+
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use crate::diagnostics::{RHAT_LIMIT, Summary, Verdict, required_ess, summarise_all};
+use crate::store::Store;
+use crate::{Effort, Event, Job, MAX_STORED_VALUES, Sampler};
+
+/// A self-extending run thins itself to keep at most this many draws in a chain.
+const MOST_DRAWS: usize = 4000;
+/// With an R-hat above this the chains have not arrived, and their draws count as warm-up.
+const UNSETTLED_RHAT: f64 = 1.2;
+/// How many times a run may start again.
+const MAX_RESTARTS: i32 = 4;
+/// The fewest iterations worth diagnosing, drawn even when the budget is spent.
+const FEWEST_ITERATIONS: usize = 32;
+/// Roughly the vector operations of an iteration's bookkeeping, for each coordinate.
+const OVERHEAD: f64 = 100.0;
+
+/// A finished run.
+#[derive(Clone, Debug)]
+pub struct Run {
+    /// The number of chains.
+    pub chains: usize,
+    /// For each monitored quantity, its draws, chain after chain.
+    pub values: Vec<Vec<f64>>,
+    /// For each, its summary.
+    pub summaries: Vec<Summary>,
+    /// Whether the draws can be trusted.
+    pub verdict: Verdict,
+    /// Evenly spaced draws of the model's parameters, then ln σ if there is one.
+    pub parameters: Vec<Vec<f64>>,
+    /// The iterations of each chain since its last warm-up.
+    pub iterations: usize,
+    /// The time spent on diagnostics, at every check.
+    pub diagnose_seconds: f64,
+}
+
+struct Driver<'a> {
+    sampler: &'a mut dyn Sampler,
+    job: &'a Job<'a>,
+    stores: Vec<Store>,
+    chains: usize,
+    quantities: usize,
+    iterations: usize,
+    divergences: usize,
+    /// By each group, on average.
+    spent: f64,
+    work_per_iteration: f64,
+    diagnose_seconds: f64,
+}
+
+/// Warms a sampler up and draws from it. Unless the number of draws is set, the run grows
+/// geometrically, or starts again with smaller steps, until it converges or its budget ends.
+pub fn run(sampler: &mut dyn Sampler, job: &Job) -> Run {
+    let groups = sampler.groups();
+    let (positions, log_density) = groups[0].state(0);
+    let (chains, quantities) = (
+        groups.iter().map(|group| group.chains()).sum(),
+        job.quantities(positions, log_density).len(),
+    );
+    let mut driver = Driver {
+        sampler,
+        job,
+        stores: Vec::new(),
+        chains,
+        quantities,
+        iterations: 0,
+        divergences: 0,
+        spent: 0.0,
+        work_per_iteration: 0.0,
+        diagnose_seconds: 0.0,
+    };
+    driver.start(0);
+    let mut run = match job.settings.draws {
+        Some(draws) => {
+            driver.extend_to(draws);
+            driver.check()
+        }
+        None => driver.until_converged(),
+    };
+    run.parameters = driver.stores.iter().flat_map(Store::parameters).collect();
+    run
+}
+
+impl Driver<'_> {
+    fn start(&mut self, caution: i32) {
+        (self.job.progress)(Event::WarmingUp);
+        self.spent += self.sampler.warm_up(self.job.settings.warmup, caution);
+        let thin = self.job.settings.thin.unwrap_or(1);
+        self.stores =
+            self.sampler.groups().iter().map(|group| Store::new(group.chains(), thin)).collect();
+        (self.iterations, self.divergences) = (0, 0);
+    }
+
+    fn until_converged(&mut self) -> Run {
+        let thin = self.job.settings.thin.unwrap_or(1);
+        let first_length = self.sampler.first_length().max(400 * thin);
+        let (mut goal, mut restarts, mut caution) = (first_length, 0, 0);
+        loop {
+            // A short first leg measures what an iteration costs.
+            self.extend_to(FEWEST_ITERATIONS);
+            self.extend_to(goal.min(self.iterations + self.affordable()));
+            let run = self.check();
+            let affordable = self.affordable();
+            if run.verdict.converged || affordable < self.iterations / 4 {
+                return run;
+            }
+            let unsettled = run.verdict.max_rhat.is_none_or(|rhat| rhat > UNSETTLED_RHAT);
+            if (self.divergences > 0 || unsettled)
+                && restarts < MAX_RESTARTS
+                && affordable > 2 * self.iterations
+            {
+                (restarts, caution) = (restarts + 1, caution + i32::from(self.divergences > 0));
+                goal = if unsettled { 2 * self.iterations } else { self.iterations };
+                self.start(caution);
+            } else if self.divergences > 0 {
+                return run;
+            } else {
+                goal = (self.iterations as f64 * growth(&run.verdict, self.chains)) as usize;
+            }
+        }
+    }
+
+    /// The further iterations that the budget, and under a set thinning the store, have room for.
+    fn affordable(&self) -> usize {
+        let by_work = ((self.job.settings.budget - self.spent) / self.work_per_iteration) as usize;
+        self.job.settings.thin.map_or(by_work, |thin| {
+            by_work.min((self.room() * thin).saturating_sub(self.iterations))
+        })
+    }
+
+    fn room(&self) -> usize {
+        MAX_STORED_VALUES / (self.chains.next_multiple_of(8) * self.quantities.max(1))
+    }
+
+    fn extend_to(&mut self, goal: usize) {
+        let (job, more) = (self.job, goal.saturating_sub(self.iterations));
+        if more == 0 {
+            return;
+        }
+        let chosen = job.settings.draws.is_some() || job.settings.thin.is_some();
+        let most_draws = if chosen { usize::MAX } else { self.room().min(MOST_DRAWS) };
+        let most_parameters = job.settings.parameter_draws.div_ceil(self.chains);
+        (job.progress)(Event::Sampling(more * self.stores.len()));
+        let groups = self.sampler.groups().into_par_iter().zip(&mut self.stores);
+        let efforts: Vec<Effort> = groups
+            .map(|(group, store)| {
+                store.make_room(goal, most_draws, most_parameters);
+                let (mut effort, report_every) = (Effort::default(), more.div_ceil(50));
+                for done in 1..=more {
+                    effort += group.advance();
+                    store.record(group, job);
+                    if done.is_multiple_of(report_every) {
+                        (job.progress)(Event::Advanced(report_every));
+                    }
+                }
+                effort
+            })
+            .collect();
+        let work = efforts.iter().map(|effort| effort.work).sum::<f64>() / efforts.len() as f64;
+        self.work_per_iteration = work / more as f64 + OVERHEAD * job.target.dimension() as f64;
+        self.spent += self.work_per_iteration * more as f64;
+        self.divergences += efforts.iter().map(|effort| effort.divergences).sum::<usize>();
+        self.iterations = goal;
+    }
+
+    fn check(&mut self) -> Run {
+        let stores = &self.stores;
+        let draws_of = |quantity| {
+            let mut draws = Vec::new();
+            stores.iter().for_each(|store| store.append(quantity, &mut draws));
+            draws
+        };
+        let values: Vec<Vec<f64>> = (0..self.quantities).into_par_iter().map(draws_of).collect();
+        let clock = Instant::now();
+        let summaries = summarise_all(&values, self.chains, self.job.settings.level);
+        let verdict = Verdict::of(&summaries, self.chains, self.divergences);
+        self.diagnose_seconds += clock.elapsed().as_secs_f64();
+        let Self { chains, iterations, diagnose_seconds, .. } = *self;
+        Run {
+            chains,
+            values,
+            summaries,
+            verdict,
+            parameters: Vec::new(),
+            iterations,
+            diagnose_seconds,
+        }
+    }
+}
+
+/// How much longer a run should be to pass: R-hat² − 1 falls, and ESS rises, in step with length.
+fn growth(verdict: &Verdict, chains: usize) -> f64 {
+    let by_rhat =
+        verdict.max_rhat.map(|rhat| (rhat * rhat - 1.0) / (RHAT_LIMIT * RHAT_LIMIT - 1.0));
+    let by_ess =
+        [verdict.min_ess_bulk, verdict.min_ess_tail].map(|ess| Some(required_ess(chains) / ess?));
+    (1.25 * by_ess.into_iter().chain([by_rhat]).flatten().fold(0.0, f64::max)).clamp(1.5, 4.0)
+}

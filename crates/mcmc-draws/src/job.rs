@@ -1,0 +1,120 @@
+//! What to sample, and how long for.
+
+use lanes::Pack;
+use likelihood::Target;
+use rand::RngExt;
+
+use crate::{Whitening, fill_normal, stream};
+
+/// The most numbers that a run keeps: chains × draws × monitored quantities.
+pub const MAX_STORED_VALUES: usize = 100_000_000;
+/// Starting points lie this many approximate standard deviations from the mode.
+const OVERDISPERSION: f64 = 1.5;
+/// Random starting points are uniform within this of zero.
+const RANDOM_REACH: f64 = 2.0;
+
+/// The choices of a run. Those left at `None` are the sampler's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    /// The number of chains.
+    pub chains: Option<usize>,
+    /// Iterations of warm-up in each chain.
+    pub warmup: Option<usize>,
+    /// Iterations in each chain after warm-up. Without it the run extends itself.
+    pub draws: Option<usize>,
+    /// Keep one iteration in this many. Without it a long self-extending run thins itself.
+    pub thin: Option<usize>,
+    /// Start at random instead of around the mode.
+    pub random_start: bool,
+    /// The source of all randomness.
+    pub seed: u64,
+    /// The coverage of the summaries' intervals.
+    pub level: f64,
+    /// The vector operations that each group of chains may spend before a run gives up.
+    pub budget: f64,
+    /// About how many parameter vectors to keep for predictions.
+    pub parameter_draws: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            chains: None,
+            warmup: None,
+            draws: None,
+            thin: None,
+            random_start: false,
+            seed: 1,
+            level: 0.95,
+            budget: 2e11,
+            parameter_draws: 4096,
+        }
+    }
+}
+
+/// The quantities that a run stores and is judged by.
+pub trait Monitor: Sync {
+    /// Their values, given eight chains' parameters and log densities.
+    fn quantities(&self, parameters: &[Pack], log_density: Pack) -> Vec<Pack>;
+}
+
+impl<F: Fn(&[Pack], Pack) -> Vec<Pack> + Sync> Monitor for F {
+    fn quantities(&self, parameters: &[Pack], log_density: Pack) -> Vec<Pack> {
+        self(parameters, log_density)
+    }
+}
+
+/// News of a run's progress.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// Warm-up has begun.
+    WarmingUp,
+    /// This many more iterations, over all groups of chains, are about to be drawn.
+    Sampling(usize),
+    /// This many of them are done.
+    Advanced(usize),
+}
+
+/// Everything a sampler needs.
+#[derive(Clone, Copy)]
+pub struct Job<'a> {
+    /// The distribution.
+    pub target: &'a dyn Target,
+    /// A position at or near its mode.
+    pub mode: &'a [f64],
+    /// What to store.
+    pub monitor: &'a dyn Monitor,
+    /// The choices of the run.
+    pub settings: &'a Settings,
+    /// Hears of progress, from any thread.
+    pub progress: &'a (dyn Fn(Event) + Sync),
+}
+
+impl Job<'_> {
+    /// The whitening at the mode, and a starting position for each chain.
+    pub fn start(&self, chains: usize) -> (Whitening, Vec<Vec<f64>>) {
+        let whitening = Whitening::around(self.target, &[self.mode.to_vec()]);
+        let mut rng = stream(self.settings.seed, usize::MAX);
+        let (mut scores, mut positions) =
+            (Pack::<f64>::zeros(self.mode.len()), Pack::zeros(self.mode.len()));
+        let mut starts = Vec::new();
+        while starts.len() < chains {
+            if self.settings.random_start {
+                positions
+                    .fill_with(|| Pack::from_fn(|_| rng.random_range(-RANDOM_REACH..RANDOM_REACH)));
+            } else {
+                fill_normal(&mut rng, &mut scores);
+                scores.iter_mut().for_each(|score| *score = *score * OVERDISPERSION);
+                whitening.position(&scores, &mut positions);
+            }
+            starts.extend((0..8).map(|lane| lanes::lane(&positions, lane)));
+        }
+        starts.truncate(chains);
+        (whitening, starts)
+    }
+
+    /// The monitored quantities at eight chains' positions.
+    pub fn quantities(&self, positions: &[Pack], log_density: Pack) -> Vec<Pack> {
+        self.monitor.quantities(&self.target.parameters(positions), log_density)
+    }
+}
