@@ -95,6 +95,7 @@ fn training(sample: &Sample) -> Training<'_> {
         clusters: None,
         prior_from: None,
         inference: false,
+        budget: std::env::var("BUDGET").map_or(1e11, |v| v.parse().unwrap()),
     }
 }
 

@@ -1,0 +1,168 @@
+//! Running the chosen sampler, and turning its run into an estimate.
+
+use std::sync::Arc;
+
+use likelihood::{Posterior, Prior, Problem, Target};
+use mcmc_draws::{Event, Job, MAX_STORED_VALUES, Monitor, Run, Settings, StepSize};
+use mlp_backprop::Shape;
+
+use super::{Estimate, FitError, Parametric, Training};
+use crate::results::{Diagnostics, Draws};
+use crate::spec::{Init, SamplerKind, SamplerSpec};
+use crate::{Note, Progress, Spec};
+
+/// Predictions average over about as many draws as this many numbers make, within bounds.
+const PARAMETER_VALUES: usize = 2_000_000;
+const PARAMETER_DRAWS: (usize, usize) = (1024, 4096);
+/// With more rows than this, the posterior is narrow and predictions are costly.
+const TALL: usize = 20_000;
+
+/// A posterior, ready for any sampler.
+pub(super) struct Sampling<'a> {
+    pub posterior: Posterior<'a>,
+    /// The same distribution, perhaps in coordinates that suit the joint samplers better.
+    pub target: &'a dyn Target,
+    pub mode: &'a [f64],
+    pub monitor: &'a dyn Monitor,
+}
+
+/// A run whose size is within the limits.
+pub(super) struct Plan {
+    kind: SamplerKind,
+    settings: Settings,
+    exponent: f64,
+    names: Vec<String>,
+    tall: bool,
+}
+
+pub(super) struct Sampled {
+    pub run: Run,
+    sampler: SamplerKind,
+    names: Vec<String>,
+    notes: Vec<Note>,
+}
+
+impl Plan {
+    pub(super) fn new(
+        training: &Training,
+        spec: &Spec,
+        names: Vec<String>,
+    ) -> Result<Self, FitError> {
+        let SamplerSpec { kind, chains, warmup, draws, thin, init, adaptation_exponent } =
+            spec.sampler;
+        let (most_chains, kept) = (
+            chains.unwrap_or(mcmc_hmc::DEFAULT_CHAINS),
+            draws.map_or(400, |draws| draws / thin.unwrap_or(1)),
+        );
+        // Each chain also holds working vectors, so even a few short ones have a floor.
+        if most_chains.saturating_mul(kept.max(100)).saturating_mul(names.len().max(10))
+            > MAX_STORED_VALUES
+        {
+            return Err(FitError::TooManyDraws {
+                chains: most_chains,
+                draws: kept,
+                quantities: names.len(),
+                limit: MAX_STORED_VALUES,
+            });
+        }
+        let (random_start, level) = (init == Some(Init::Random), spec.inference.level);
+        let settings = Settings {
+            chains,
+            warmup,
+            draws,
+            thin,
+            random_start,
+            seed: spec.seed,
+            level,
+            budget: training.budget,
+            ..Settings::default()
+        };
+        let exponent = adaptation_exponent.unwrap_or(StepSize::EXPONENT);
+        Ok(Self {
+            kind: kind.unwrap_or_default(),
+            settings,
+            exponent,
+            names,
+            tall: training.data.x.rows > TALL,
+        })
+    }
+
+    pub(super) fn run(mut self, sampling: &Sampling, progress: &dyn Progress) -> Sampled {
+        let (fewest, most) = PARAMETER_DRAWS;
+        self.settings.parameter_draws = (PARAMETER_VALUES / sampling.target.dimension())
+            .clamp(fewest, if self.tall { most / 2 } else { most });
+        let report = |event| match event {
+            Event::WarmingUp => progress.start("warming up", None),
+            Event::Sampling(steps) => progress.start("sampling", Some(steps as u64)),
+            Event::Advanced(steps) => progress.advance(steps as u64),
+        };
+        let Sampling { posterior, target, mode, monitor } = *sampling;
+        let job = Job { target, mode, monitor, settings: &self.settings, progress: &report };
+        let (mut sampler, mut notes) = (self.kind, Vec::new());
+        let run = match self.kind {
+            SamplerKind::Hmc => mcmc_hmc::sample(&job),
+            SamplerKind::Mwg => mcmc_mwg::sample(&job, posterior, self.exponent),
+            SamplerKind::Metropolis => mcmc_mwg::metropolis::sample(&job),
+            SamplerKind::Nuts => mcmc_hmc::nuts::sample(&job).unwrap_or_else(|failure| {
+                notes.push(Note::new(
+                    "sampler_fallback",
+                    format!("{failure}. These draws are from random-walk Metropolis instead."),
+                ));
+                sampler = SamplerKind::Metropolis;
+                mcmc_mwg::metropolis::sample(&job)
+            }),
+        };
+        if !run.verdict.converged && self.settings.draws.is_none() {
+            let message = format!(
+                "Sampling stopped after {} iterations of each chain, within its work budget, without passing its checks. --draws sets the length instead.",
+                run.iterations
+            );
+            notes.push(Note::new("budget_spent", message));
+        }
+        Sampled { run, sampler, names: self.names, notes }
+    }
+}
+
+impl Sampled {
+    pub(super) fn into_estimate(
+        self,
+        problem: &Problem,
+        network: Option<Shape>,
+        prior: Prior,
+    ) -> Estimate {
+        let Run {
+            chains,
+            values,
+            summaries,
+            verdict,
+            parameters: mut thetas,
+            diagnose_seconds,
+            ..
+        } = self.run;
+        let sigmas = thetas
+            .iter_mut()
+            .map(|theta| theta.pop_if(|_| problem.family.has_scale()).map_or(1.0, f64::exp))
+            .collect();
+        let (family, units) = (problem.family, problem.units.clone());
+        let draws = Draws { names: self.names, chains, values, summaries };
+        Estimate {
+            sampler: Some(self.sampler.name()),
+            diagnostics: Diagnostics::of_draws(&verdict, &draws),
+            draws: Some(draws),
+            notes: self.notes,
+            diagnose_seconds,
+            ..Estimate::new(
+                Parametric {
+                    family,
+                    units,
+                    network,
+                    thetas,
+                    sigmas,
+                    spread: None,
+                    prior: Some(Arc::new(prior)),
+                },
+                "bayes",
+            )
+        }
+    }
+}
