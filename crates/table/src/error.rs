@@ -37,6 +37,8 @@ pub enum Error {
     AmbiguousDecimal { column: String, row: usize, value: String },
     #[error("the file has no header and {found} columns, but the training file had {expected}")]
     UnlikeTraining { found: usize, expected: usize },
+    #[error("--separator takes one ASCII character, other than a quote or a line end")]
+    BadSeparator,
     #[error("{flag} does not apply to a {format} file")]
     NeedlessFlag { flag: &'static str, format: &'static str },
     #[error("cannot write '{}': {cause}", path.display())]

@@ -1,11 +1,14 @@
 //! Parquet files, through polars.
 
 use std::io::{self, Cursor, Write};
+use std::panic::{self, UnwindSafe};
+use std::sync::Once;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use encode::{Column, Note, Values, cell};
 use polars::prelude::{
     self as pl, DataFrame, DataType, ParquetReader, ParquetWriter, PolarsError, PolarsResult,
-    SerReader,
+    SerReader, TimeUnit,
 };
 
 use crate::{Error, Options, Table, typing};
@@ -21,9 +24,8 @@ pub(crate) fn read(bytes: Vec<u8>, options: &Options) -> Result<Table, Error> {
     if let Some(&(flag, _)) = flags.iter().find(|(_, is_given)| *is_given) {
         return Err(Error::NeedlessFlag { flag, format: FORMAT });
     }
-    // polars panics on some damaged pages.
-    let frame = std::panic::catch_unwind(|| read_frame(bytes))
-        .map_err(|_| Error::damaged(FORMAT, "its pages are damaged"))??;
+    let frame = without_panic(|| read_frame(bytes))
+        .ok_or_else(|| Error::damaged(FORMAT, "its pages are damaged"))??;
     let written: Vec<String> =
         frame.columns().iter().map(|column| column.name().to_string()).collect();
     let (mut columns, mut notes) = (Vec::new(), Vec::new());
@@ -42,6 +44,24 @@ pub(crate) fn read(bytes: Vec<u8>, options: &Options) -> Result<Table, Error> {
     typing::finish(columns, options.decimal, b',', options, notes)
 }
 
+/// polars panics on some damaged pages, on threads of its own. That is bad input, so its report is not printed.
+fn without_panic<T>(read: impl FnOnce() -> T + UnwindSafe) -> Option<T> {
+    static READERS: AtomicUsize = AtomicUsize::new(0);
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if READERS.load(SeqCst) == 0 {
+                report(info);
+            }
+        }));
+    });
+    READERS.fetch_add(1, SeqCst);
+    let outcome = panic::catch_unwind(read);
+    READERS.fetch_sub(1, SeqCst);
+    outcome.ok()
+}
+
 fn read_frame(bytes: Vec<u8>) -> Result<DataFrame, Error> {
     let damaged = |cause| Error::damaged(FORMAT, cause);
     let mut reader = ParquetReader::new(Cursor::new(bytes));
@@ -57,11 +77,19 @@ fn convert(name: &str, column: &pl::Column) -> PolarsResult<Column> {
     if kind.is_nested() || kind.is_binary() {
         return Err(PolarsError::InvalidOperation("not a flat type".into()));
     }
-    if kind.is_primitive_numeric()
-        || kind.is_decimal()
-        || kind.is_null()
-        || matches!(kind, DataType::Duration(_))
-    {
+    if let DataType::Duration(unit) = kind {
+        // Days, as in a spreadsheet, so that the file's choice of unit does not matter.
+        let per_second = match unit {
+            TimeUnit::Milliseconds => 1e3,
+            TimeUnit::Microseconds => 1e6,
+            TimeUnit::Nanoseconds => 1e9,
+        };
+        return convert(
+            name,
+            &(column.to_physical_repr().cast(&DataType::Float64)? / (per_second * 86_400.0)),
+        );
+    }
+    if kind.is_primitive_numeric() || kind.is_decimal() || kind.is_null() {
         let numbers: Vec<f64> =
             column.cast(&DataType::Float64)?.f64()?.iter().map(|x| x.unwrap_or(f64::NAN)).collect();
         // Long keys keep their digits as text.
@@ -69,7 +97,14 @@ fn convert(name: &str, column: &pl::Column) -> PolarsResult<Column> {
             return Ok(Column::numbers(name, numbers));
         }
     }
-    let text = column.cast(&DataType::String)?;
+    let text = match kind {
+        // An instant is stored in UTC, whatever its time zone.
+        DataType::Datetime(unit, Some(_)) => {
+            column.to_physical_repr().cast(&DataType::Datetime(*unit, None))?
+        }
+        _ => column.clone(),
+    };
+    let text = text.cast(&DataType::String)?;
     Ok(Column::text(
         name,
         text.str()?.iter().map(|label| {

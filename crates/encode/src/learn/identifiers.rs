@@ -1,5 +1,6 @@
 //! Telling row indices and keys from measurements. Neither a name nor uniqueness is enough alone.
 
+use super::rows::Rows;
 use crate::{Column, Text};
 
 /// Last words of a key's name.
@@ -49,24 +50,20 @@ pub(super) fn is_key_name(name: &str) -> bool {
     }
 }
 
-/// Whether numbers only identify their rows. `position` counts from 0, and is given when the file had no header.
-pub(super) fn is_numeric_key(
-    column: &Column,
-    numbers: &[f64],
-    position: Option<usize>,
-    is_weighted: bool,
-) -> bool {
-    let rows = numbers.len();
-    let is_named = position.is_none() && (is_unnamed(&column.name) || is_key_name(&column.name));
-    let is_series =
-        position.is_none() && words(&column.name).iter().any(|word| is_in(SERIES_WORDS, word));
+/// Whether numbers only identify their rows.
+pub(super) fn is_numeric_key(column: &Column, numbers: &[f64], used: &Rows) -> bool {
+    let (name, rows, headerless) = (&column.name, numbers.len(), used.table.headerless);
+    // A table of frequencies has one row for each value of a predictor.
+    let is_weighted = used.weights.is_some();
+    let is_named = !headerless && (is_unnamed(name) || is_key_name(name));
     // R calls an unnamed first column X.
-    let is_series = is_series && column.name != "X";
+    let is_series =
+        !headerless && name != "X" && words(name).iter().any(|word| is_in(SERIES_WORDS, word));
     if column.counts_rows && (is_named || (rows >= LONG && !is_series && !is_weighted)) {
         return true;
     }
-    if !(is_named || position == Some(0)) || numbers.iter().any(|x| !x.is_nan() && x.fract() != 0.0)
-    {
+    let is_first_unnamed = headerless && used.table.columns()[0].name == *name;
+    if !(is_named || is_first_unnamed) || numbers.iter().any(|x| !x.is_nan() && x.fract() != 0.0) {
         return false;
     }
     if !is_named {
@@ -79,7 +76,7 @@ pub(super) fn is_numeric_key(
     sorted.sort_unstable_by(f64::total_cmp);
     let present = sorted.len();
     sorted.dedup();
-    present >= 5 && 10 * sorted.len() >= 9 * present && !is_weighted
+    present >= 5 && 10 * sorted.len() >= 9 * present
 }
 
 /// Whether so many labels occur once that new rows would often bring unseen ones (the Good-Turing estimate).

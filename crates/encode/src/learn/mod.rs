@@ -6,6 +6,7 @@ mod leak;
 mod outcome;
 mod predictor;
 mod rows;
+mod values;
 
 use std::collections::HashSet;
 
@@ -14,7 +15,9 @@ use rayon::prelude::*;
 use crate::formula::Formula;
 use crate::note::quoted;
 use crate::target::{self, Target};
-use crate::{Column, Encoded, Encoding, Error, Layout, Note, Options, Table, Variable, apply};
+use crate::{
+    Column, Encoded, Encoding, Error, Kind, Layout, Note, Options, Table, Variable, apply,
+};
 use predictor::{Aside, Predictor};
 use rows::Rows;
 
@@ -186,10 +189,9 @@ fn learn_variables(
 
 fn layout(table: &Table, target: &Target, variables: &[Variable]) -> Layout {
     let target_name = target.expression.variables().next().map(str::to_owned);
-    let categories = variables
-        .iter()
-        .filter(|variable| variable.levels().is_some())
-        .map(|variable| variable.name.clone());
+    // Dates count as text, so that a spreadsheet's serial numbers cannot pass for days since 1970.
+    let is_text = |variable: &&Variable| !matches!(variable.kind, Kind::Number { dates: None, .. });
+    let categories = variables.iter().filter(is_text).map(|variable| variable.name.clone());
     let text = categories.chain(target_name.clone().filter(|_| !target.classes.is_empty()));
     // Labels that were read as numbers are matched by value, so they can be read as numbers again.
     let text = text

@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use design::Dataset;
 use likelihood::Family;
 
-use super::predictor::{check_finite, check_stray_text};
 use super::rows::Rows;
+use super::values::{check_finite, check_stray_text};
 use crate::formula::{Formula, Response};
 use crate::labels::{self, Matcher};
-use crate::note::{list, quoted};
+use crate::note::{count_rows, list};
 use crate::target::Target;
 use crate::variable::typed;
 use crate::{Column, Error, Note, Options, Table, cell, limits};
@@ -247,9 +247,7 @@ pub(super) fn review(
     }
     let rare = target.classes.iter().zip(totals).filter(|&(_, total)| total < RARE);
     let rare: Vec<String> = rare
-        .map(|(class, total)| {
-            format!("{} has {}", quoted([class]), crate::note::count_rows(total as usize))
-        })
+        .map(|(class, total)| format!("'{class}' has {}", count_rows(total as usize)))
         .collect();
     if !rare.is_empty() {
         let message = format!(

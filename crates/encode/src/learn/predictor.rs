@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use super::identifiers::{is_key_name, is_numeric_key, is_text_key};
 use super::rows::Rows;
+use super::values::{check_finite, check_stray_text, code_hint};
 use crate::basis::quantiles;
 use crate::formula::Formula;
 use crate::labels::{self, GAP_LEVEL, Matcher};
 use crate::note::quoted;
 use crate::variable::{read_numbers, typed};
 use crate::{
-    Column, DateOrder, Error, Kind, Missing, Note, Options, Text, Values, Variable, cell, date,
-    limits,
+    Column, DateOrder, Error, Kind, Missing, Note, Options, Text, Values, Variable, date, limits,
 };
 
 /// Why a rule keeps a column out of the model.
@@ -84,60 +84,39 @@ impl Predictor {
         let mut column = if is_category { written.clone() } else { typed(written, table.decimal) };
         let judged = rows.of(&column).into_owned();
         let gaps = judged.gaps();
-        if gaps == judged.rows() && !formula.named.contains(name) {
-            return Ok(Err(Aside::Empty));
-        } else if !is_kept && 2 * gaps > judged.rows() {
-            return Ok(Err(Aside::MostlyEmpty));
-        } else if !is_kept && !stands_for_intercept(&judged, formula) && judged.is_constant() {
-            // Filling the gaps in text makes a second level.
-            if gaps == 0
-                || options.missing == Missing::Drop
-                || (judged.as_numbers().is_some() && !is_category)
+        let aside = match &judged.values {
+            _ if gaps == judged.rows() && !formula.named.contains(name) => Some(Aside::Empty),
+            _ if is_kept => None,
+            _ if 2 * gaps > judged.rows() => Some(Aside::MostlyEmpty),
+            // Filling the gaps among labels makes a second level.
+            Values::Text(text)
+                if text.levels().len() == 1 && gaps > 0 && options.missing == Missing::Impute =>
             {
-                return Ok(Err(Aside::Constant));
+                None
             }
+            _ if judged.is_constant() && !stands_for_intercept(&judged, formula) => {
+                Some(Aside::Constant)
+            }
+            _ if is_category => None,
+            _ => identifies_rows(&judged, rows)?,
+        };
+        if let Some(why) = aside {
+            return Ok(Err(why));
         }
         let (role, note) = match &judged.values {
             _ if is_category => (Role::Category { merges_spellings: !is_exact }, None),
-            Values::Text(text) if holds_dates(text) && !is_kept => return Ok(Err(Aside::Date)),
+            Values::Numbers(numbers) => (Role::Number(None), code_hint(written, numbers)),
             Values::Text(text) if holds_dates(text) => {
-                let order = date::order(name, text)?;
-                let days =
-                    read_numbers(&column, table.decimal, None, Some(order)).cells.into_numbers();
+                let order = Some(date::order(name, text)?);
+                let days = read_numbers(&column, table.decimal, None, order).cells.into_numbers();
                 column = Column::new(name, Values::Numbers(days));
                 (
-                    Role::Number(Some(order)),
-                    Some(Note::new(
-                        "dates",
-                        format!("'{name}' is used as days since 1970 (--keep)."),
-                    )),
+                    Role::Number(order),
+                    Some(Note::new("dates", format!("'{name}' is used as days since 1970."))),
                 )
             }
-            Values::Text(text) => {
-                let is_key = !is_kept && is_text_key(text, rows.weights.as_deref());
-                let note = if is_key && is_key_name(name) {
-                    None
-                } else {
-                    check_stray_text(&judged, rows)?
-                };
-                if is_key {
-                    return Ok(Err(Aside::RareLabels));
-                }
-                (Role::Category { merges_spellings: true }, note)
-            }
-            Values::Numbers(numbers) => {
-                let position =
-                    table.headerless.then(|| usize::from(table.columns()[0].name != *name));
-                if !is_kept && is_numeric_key(&judged, numbers, position, rows.weights.is_some()) {
-                    return Ok(Err(Aside::Key));
-                } else if !is_kept
-                    && numbers.iter().all(|&x| {
-                        x.is_nan() || (x.fract() == 0.0 && date::compact(x as u32).is_some())
-                    })
-                {
-                    return Ok(Err(Aside::CompactDate));
-                }
-                (Role::Number(None), code_hint(written, numbers))
+            Values::Text(_) => {
+                (Role::Category { merges_spellings: true }, check_stray_text(&judged, rows)?)
             }
         };
         Ok(Ok(Self { has_gaps: gaps > 0, column, note, role, is_kept }))
@@ -182,10 +161,11 @@ impl Predictor {
         formula: &Formula,
     ) -> Result<Vec<String>, Error> {
         let (text, name) = (column.labels(), &column.name);
+        let count = text.levels().len() + usize::from(column.gaps() > 0);
         Error::check_limit(
             &format!("levels in '{name}' (--drop leaves it out)"),
-            text.levels().len(),
-            limits::LEVELS - 1 + usize::from(column.gaps() == 0),
+            count,
+            limits::LEVELS,
         )?;
         let mut levels = match self.role {
             Role::Category { merges_spellings: true } => {
@@ -213,6 +193,25 @@ impl Predictor {
     }
 }
 
+/// Whether a column is a key or a date, which says which row this is and nothing of new ones.
+fn identifies_rows(column: &Column, rows: &Rows) -> Result<Option<Aside>, Error> {
+    let is_compact_date =
+        |&x: &f64| x.is_nan() || (x.fract() == 0.0 && date::compact(x as u32).is_some());
+    Ok(match &column.values {
+        Values::Numbers(numbers) if is_numeric_key(column, numbers, rows) => Some(Aside::Key),
+        Values::Numbers(numbers) if numbers.iter().all(is_compact_date) => Some(Aside::CompactDate),
+        Values::Text(text) if holds_dates(text) => Some(Aside::Date),
+        Values::Text(text) if is_text_key(text, rows.weights.as_deref()) => {
+            // A measurement with one bad cell is all distinct labels too.
+            if !is_key_name(&column.name) {
+                check_stray_text(column, rows)?;
+            }
+            Some(Aside::RareLabels)
+        }
+        _ => None,
+    })
+}
+
 /// In a model with no intercept, a column of ones is the user's own.
 fn stands_for_intercept(column: &Column, formula: &Formula) -> bool {
     !formula.intercept
@@ -225,88 +224,4 @@ fn holds_dates(text: &Text) -> bool {
     let sample = levels.iter().step_by(levels.len().div_ceil(100).max(1));
     !levels.is_empty()
         && 10 * sample.clone().filter(|level| date::is_date(level)).count() >= 9 * sample.count()
-}
-
-fn code_hint(written: &Column, numbers: &[f64]) -> Option<Note> {
-    let is_padded = |level: &String| {
-        level.len() > 1 && level.starts_with('0') && level.bytes().all(|byte| byte.is_ascii_digit())
-    };
-    let sign = match &written.values {
-        Values::Text(text) if text.levels().iter().any(is_padded) => "its leading zeros suggest",
-        _ if is_key_name(&written.name)
-            && numbers.iter().any(|&x| x > 1.0)
-            && numbers.iter().all(|x| x.is_nan() || x.fract() == 0.0) =>
-        {
-            "its name suggests"
-        }
-        _ => return None,
-    };
-    let message = format!(
-        "'{}' is used as a number, but {sign} codes; if so, use --categorical or --drop.",
-        written.name
-    );
-    Some(Note::new("numeric_codes", message))
-}
-
-pub(super) fn check_finite(column: &Column, rows: &Rows) -> Result<(), Error> {
-    match column.as_numbers().and_then(|numbers| numbers.iter().position(|x| x.is_infinite())) {
-        Some(position) => {
-            let written = rows
-                .table
-                .get(&column.name)
-                .map_or(column.clone(), |written| rows.of(written).into_owned());
-            Err(rows.bad_value(
-                &written,
-                position,
-                "which is not a finite number; correct or empty the cell, or --drop the column",
-            ))
-        }
-        None => Ok(()),
-    }
-}
-
-/// Stops at a measurement with a few cells of text in it, which would otherwise become many categories.
-/// Where the numbers could as well be codes, it only says so.
-pub(super) fn check_stray_text(column: &Column, rows: &Rows) -> Result<Option<Note>, Error> {
-    let Values::Text(text) = &column.values else { return Ok(None) };
-    let decimal = rows.table.decimal;
-    let own: Vec<Option<f64>> =
-        text.levels().iter().map(|level| cell::number(level, decimal)).collect();
-    let either = text
-        .levels()
-        .iter()
-        .zip(&own)
-        .map(|(level, own)| own.or_else(|| cell::number(level, decimal.other())));
-    let numbers: Vec<(f64, f64)> = either
-        .zip(text.totals(None))
-        .filter_map(|(number, total)| Some((number?, total)))
-        .collect();
-    let share = numbers.iter().map(|(_, total)| total).sum::<f64>()
-        / (column.rows() - column.gaps()) as f64;
-    let is_stray = |code: &u32| own.get(*code as usize) == Some(&None);
-    let stray = text.codes().iter().position(is_stray).filter(|_| share >= 0.75);
-    let Some(position) =
-        stray.filter(|_| !text.levels().iter().all(|level| labels::truth(level).is_some()))
-    else {
-        return Ok(None);
-    };
-    let (name, value) = (&column.name, column.cell(position));
-    if cell::number(&value, decimal.other()).is_some() {
-        let why = format!(
-            "but the file's decimal mark is '{}'; use --decimal, or --categorical for labels",
-            decimal.mark()
-        );
-        Err(rows.bad_value(column, position, why))
-    } else if numbers.iter().any(|(number, _)| number.fract() != 0.0)
-        || (numbers.len() > 12 && share >= 0.9)
-    {
-        let why = "which is not a number like its other values; correct or empty the cell, or use --categorical or --drop";
-        Err(rows.bad_value(column, position, why))
-    } else {
-        let row = rows.table.row_number(rows.used[position]);
-        let message = format!(
-            "'{name}' is mostly numbers, but is read as labels because row {row} holds '{value}'; --categorical confirms that."
-        );
-        Ok(Some(Note::new("mixed_types", message)))
-    }
 }

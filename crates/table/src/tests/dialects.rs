@@ -114,6 +114,11 @@ fn flags_settle_what_the_file_does_not() {
     let options =
         Options { skip: Some(1), separator: Some(b':'), header: Some(false), ..Options::default() };
     assert_eq!(show(&read_with("a:b\nc:d\n", &options)), "x1:c x2:d");
+    let options = Options { separator: Some(0xa7), ..Options::default() };
+    assert_mentions(
+        &Source::bytes("a§b\n1§2\n").read(&options).unwrap_err().to_string(),
+        &["--separator"],
+    );
 }
 
 #[test]

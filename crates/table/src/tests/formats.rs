@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use polars::prelude::{Column, DataFrame, DataType, ParquetWriter};
+use polars::prelude::{Column, DataFrame, DataType, ParquetWriter, TimeUnit};
 use rand::prelude::*;
 use rand_pcg::Pcg64;
 
@@ -67,6 +67,10 @@ fn typed_parquet() -> Vec<u8> {
     let cast = |column: Column, kind| column.cast(&kind).unwrap();
     let columns = vec![
         cast(Column::new("small".into(), [Some(1), None]), DataType::Int8),
+        cast(
+            Column::new("wait".into(), [43_200_000_i64, 0]),
+            DataType::Duration(TimeUnit::Milliseconds),
+        ),
         Column::new("flag".into(), [true, false]),
         cast(Column::new("day".into(), [19_797, 19_798]), DataType::Date),
         Column::new("key".into(), [9_007_199_254_740_993_i64, 1]),
@@ -91,7 +95,7 @@ fn parquet_types_read_as_their_text_would() {
     let table = read(typed_parquet());
     assert_eq!(
         show(&table),
-        "small=1| flag:true|false day:2024-03-15|2024-03-16 key:9007199254740993|1 zone:02|"
+        "small=1| wait=0.5|0 flag:true|false day:2024-03-15|2024-03-16 key:9007199254740993|1 zone:02|"
     );
     assert_mentions(&table.notes[0].message, &["'blob'"]);
     let error = Source::bytes(typed_parquet())

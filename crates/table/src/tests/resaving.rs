@@ -38,7 +38,7 @@ fn spell(number: &str, mark: char, thousands: Option<char>) -> String {
     let mut spelt = String::new();
     for (position, c) in number.char_indices() {
         let starts_group = position < whole
-            && (whole - position) % 3 == 0
+            && (whole - position).is_multiple_of(3)
             && spelt.ends_with(|c: char| c.is_ascii_digit());
         spelt.extend(thousands.filter(|_| starts_group));
         spelt.push(if c == '.' { mark } else { c });

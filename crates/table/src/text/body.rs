@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::blocks::{Block, Blocks};
 use super::scanner::{Dialect, Scanner, count_lines, is_line_end};
-use super::{Stop, top};
+use super::{Stop, record};
 use crate::{Error, typing};
 
 /// Blocks in memory at a time, for each thread.
@@ -173,7 +173,7 @@ fn without_ending<'a>(text: &'a str, plan: &Plan) -> (&'a str, Option<String>) {
     let filled = cut_after(text, &|c| c.is_whitespace() || c == plan.dialect.separator as char);
     let start = filled.bytes().rposition(is_line_end).map_or(0, |end| end + 1);
     let last = Scanner::new(&filled[start..], plan.dialect).record();
-    match top::totals_label(&last).filter(|_| plan.may_have_totals) {
+    match record::totals_label(&last).filter(|_| plan.may_have_totals) {
         Some(label) => (&filled[..start], Some(label.to_owned())),
         None => (text, None),
     }

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use encode::{Layout, Note};
 
+use super::record::Record;
 use super::scanner::count_lines;
-use super::top::{Record, Top};
+use super::top::Top;
 use crate::{Error, Options, typing};
 
 pub(super) struct Heading<'a> {

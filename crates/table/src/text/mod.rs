@@ -3,6 +3,7 @@
 mod blocks;
 mod body;
 mod heading;
+mod record;
 mod scanner;
 mod sniff;
 mod top;
@@ -31,6 +32,9 @@ impl<E: Into<Error>> From<E> for Stop {
 }
 
 pub(crate) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
+    if options.separator.is_some_and(|byte| !byte.is_ascii() || b"\"\r\n".contains(&byte)) {
+        return Err(Error::BadSeparator);
+    }
     match read_utf8(source, options) {
         Ok(table) => Ok(table),
         Err(Stop::Error(error)) => Err(error),
@@ -81,7 +85,7 @@ fn read_utf8(source: &Source, options: &Options) -> Result<Table, Stop> {
             .iter()
             .rev()
             .skip(1)
-            .any(|record| top::totals_label(&record.fields).is_some()),
+            .any(|record| record::totals_label(&record.fields).is_some()),
         lines_above: count_lines(&head.as_bytes()[..start]),
     };
     let body = read_body(source, start, &mut plan)?;

@@ -6,8 +6,9 @@
 use csv_nose::{Quote, Sniffer};
 use encode::{Decimal, cell};
 
+use super::record::is_number;
 use super::scanner::{Dialect, Scanner};
-use super::top::{is_number, usual_width};
+use super::top::usual_width;
 
 /// From the least to the most likely to occur within a value.
 const SEPARATORS: [u8; 4] = *b"\t;|,";

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use encode::{Decimal, Layout, cell};
+use encode::{Layout, cell};
 
+use super::record::{Record, is_number, is_value};
 use super::scanner::{Dialect, Scanner};
 use crate::{Error, Options};
 
@@ -12,16 +13,6 @@ use crate::{Error, Options};
 pub(super) const SAMPLE: usize = 120;
 /// Export details with as many fields as the table are recognised within this many records.
 const DETAILS: usize = 15;
-
-pub(super) struct Record<'a> {
-    pub fields: Vec<Cow<'a, str>>,
-    /// The bytes of the text that it spans.
-    pub start: usize,
-    pub end: usize,
-    /// Whether its first field is in quotes.
-    pub is_quoted: bool,
-    follows_blank: bool,
-}
 
 /// The first records that are not blank, and what the later of them say about the columns.
 pub(super) struct Top<'a> {
@@ -39,16 +30,6 @@ enum Verdict {
     Unclear,
 }
 
-fn is_value(field: &str) -> bool {
-    let has_unit =
-        || crate::typing::split_unit(field).is_some_and(|(_, unit)| crate::typing::is_symbol(unit));
-    is_number(field) || encode::is_date(field) || has_unit()
-}
-
-pub(super) fn is_number(field: &str) -> bool {
-    cell::number(field, Decimal::Point).or_else(|| cell::number(field, Decimal::Comma)).is_some()
-}
-
 /// The commonest of the later widths, which titles do not reach. In a tie it is the first record's.
 pub(super) fn usual_width(widths: &[usize]) -> Option<usize> {
     let later = &widths[if widths.len() > 4 { widths.len() / 2 } else { 0 }..];
@@ -57,21 +38,6 @@ pub(super) fn usual_width(widths: &[usize]) -> Option<usize> {
         .iter()
         .copied()
         .max_by_key(|&width| (count(width), width == widths[0] && width > 1, width))
-}
-
-/// The label of a row such as `Total,,1234`.
-pub(super) fn totals_label<'a>(fields: &'a [Cow<str>]) -> Option<&'a str> {
-    const LABELS: [&str; 8] =
-        ["total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale"];
-    let mut filled = fields
-        .iter()
-        .map(Cow::as_ref)
-        .filter(|field| !cell::is_gap_among_numbers(field))
-        .peekable();
-    let label = filled
-        .next()
-        .filter(|label| LABELS.contains(&label.trim_end_matches(':').to_lowercase().as_str()))?;
-    (filled.peek().is_some() && filled.all(is_value)).then_some(label)
 }
 
 impl<'a> Top<'a> {
@@ -270,35 +236,5 @@ impl<'a> Top<'a> {
     /// Whether the last column is empty throughout, as after a trailing separator.
     pub(super) fn ends_empty(&self) -> bool {
         self.holds_values.last() == Some(&None)
-    }
-}
-
-impl Record<'_> {
-    fn filled(&self) -> usize {
-        self.fields.iter().filter(|field| !field.is_empty()).count()
-    }
-
-    /// Whether the fields are 0, 1, 2..., as pandas names the columns of an array.
-    fn is_numbered(&self) -> bool {
-        let fields = &self.fields[usize::from(self.fields[0].is_empty())..];
-        fields.len() >= 3
-            && fields.iter().enumerate().all(|(position, field)| *field == position.to_string())
-    }
-
-    /// Whether its numbers rise in equal whole steps, as years or positions used for names do.
-    fn counts_up(&self) -> bool {
-        let numbers: Vec<&Cow<str>> = self.fields.iter().filter(|field| is_number(field)).collect();
-        let Ok(numbers) = numbers
-            .iter()
-            .map(|field| field.parse::<i32>().map(i64::from))
-            .collect::<Result<Vec<_>, _>>()
-        else {
-            return false;
-        };
-        let is_year = |number: &i64| (1900..2100).contains(number);
-        let is_long = numbers.len() >= 4 || (numbers.len() >= 2 && numbers.iter().all(is_year));
-        is_long
-            && numbers[1] > numbers[0]
-            && numbers.windows(2).all(|pair| pair[1] - pair[0] == numbers[1] - numbers[0])
     }
 }
