@@ -49,6 +49,14 @@ pub(crate) fn learn(
     let summary = &mut learnt.summary;
     summary.seconds.fit = (started.elapsed().as_secs_f64() - summary.seconds.diagnose).max(0.0);
     summary.seconds.read = sample.seconds;
+    tracing::info!(
+        rows = summary.rows_used,
+        terms = sample.terms.len(),
+        seconds = summary.seconds.fit,
+        converged = summary.diagnostics.converged,
+        "fitted {}",
+        spec.candidate()
+    );
     if spec.is_classical() {
         add_constant_columns(&mut summary.coefficients, sample.encoding.constants());
     }

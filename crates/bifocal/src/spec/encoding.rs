@@ -36,10 +36,10 @@ impl Spec {
         fn changed<T: Default + PartialEq>(new: &T, old: &T) -> bool {
             *new != T::default() && new != old
         }
-        if earlier.candidate() != (Candidate { model: ModelKind::Glm, method: Some(Method::Bayes) })
-        {
+        let Candidate { model, method } = earlier.candidate();
+        if model != ModelKind::Glm || method == Some(Method::Lasso) {
             let fits = format!("a saved {}", earlier.candidate());
-            let needs = "a glm fitted by --method bayes";
+            let needs = "a glm fitted by mle, map or bayes";
             return Err(SpecError::NotHonoured { setting: "--prior-from", fits, needs });
         }
         let (new, old, encoding) = (self.options(), &earlier.options, &earlier.encoding);

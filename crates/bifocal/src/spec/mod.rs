@@ -139,7 +139,7 @@ pub struct PriorSpec {
     pub scale: Option<f64>,
     /// Priors for single terms of a glm.
     pub terms: Vec<TermPrior>,
-    /// An earlier Bayesian glm whose posterior, as a Gaussian approximation, becomes the prior.
+    /// An earlier glm, not a lasso, whose posterior, as a Gaussian approximation, becomes the prior.
     pub from: Option<Arc<Model>>,
 }
 

@@ -150,6 +150,7 @@ impl Spec {
         let from = ("--prior-from", prior.from.is_some());
         let cluster = ("--cluster", inference.cluster.is_some());
         let model_se = ("--se model", inference.se == Some(StandardErrors::Model));
+        let hc3 = ("--se hc3", inference.se == Some(StandardErrors::Hc3));
         let robust_se =
             ("a sandwich --se", inference.se.is_some_and(|se| se != StandardErrors::Model));
         let by_likelihood =
@@ -164,6 +165,7 @@ impl Spec {
             (from, scale, whole_prior),
             (from, terms, whole_prior),
             (cluster, model_se, "clustered standard errors are sandwich estimates"),
+            (cluster, hc3, "its leverage correction is for independent rows; use hc0 or hc1"),
             (cluster, by_likelihood, "the likelihood takes the rows to be independent"),
             (robust_se, by_likelihood, "the likelihood takes the model's variance to be right"),
             (

@@ -16,6 +16,21 @@ use crate::results::{FitSummary, Predicted};
 use crate::spec::Candidate;
 use crate::{Column, Fit, Model, Note, Silent, Spec, Table};
 
+/// Every model and method.
+const ALL: [&str; 11] = [
+    "glm:mle",
+    "glm:lasso",
+    "glm:map",
+    "glm:bayes",
+    "mlp:mle",
+    "mlp:map",
+    "mlp:bayes",
+    "ovr",
+    "forest",
+    "boost",
+    "constant",
+];
+
 /// A table from `tests/cases`, whose target is `y`.
 fn case(name: &str) -> Table {
     crate::read(format!("{}/../../tests/cases/{name}.csv", env!("CARGO_MANIFEST_DIR"))).unwrap()

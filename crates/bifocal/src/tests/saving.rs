@@ -5,7 +5,7 @@ use std::assert_matches;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use super::{fitted, quick_spec, simulated};
+use super::{ALL, fitted, quick_spec, simulated};
 use crate::model::write_frame;
 use crate::{Error, FileFault, Model, Table};
 
@@ -23,21 +23,9 @@ fn framed(payload: &[u8]) -> Vec<u8> {
 fn every_model_predicts_the_same_after_saving() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("model");
-    let models = [
-        "glm:mle",
-        "glm:lasso",
-        "glm:map",
-        "glm:bayes",
-        "mlp:map",
-        "mlp:bayes",
-        "ovr",
-        "forest",
-        "boost",
-        "constant",
-    ];
     for classes in [0, 2, 3] {
         let (table, new) = (simulated(60, classes, 1), simulated(10, classes, 2));
-        for candidate in models.into_iter().filter(|&candidate| classes > 0 || candidate != "ovr") {
+        for candidate in ALL.into_iter().filter(|&candidate| classes > 0 || candidate != "ovr") {
             let model = fitted(&table, &quick_spec(candidate)).model;
             model.save(&path).unwrap();
             let (before, after) =

@@ -3,25 +3,11 @@
 use std::assert_matches;
 use std::sync::Arc;
 
-use super::{fitted, quick_spec, simulated, spec};
+use super::{ALL, fitted, quick_spec, simulated, spec};
 use crate::spec::{Activation, Init, PriorKind, SamplerKind, SpecError, StandardErrors, TermPrior};
 use crate::{Error, Silent, Spec};
 
 type Change = fn(&mut Spec);
-
-const ALL: [&str; 11] = [
-    "glm:mle",
-    "glm:lasso",
-    "glm:map",
-    "glm:bayes",
-    "mlp:mle",
-    "mlp:map",
-    "mlp:bayes",
-    "ovr",
-    "forest",
-    "boost",
-    "constant",
-];
 
 fn changed(candidate: &str, change: Change) -> Spec {
     let mut spec = spec(candidate);
@@ -140,7 +126,7 @@ fn an_update_keeps_the_earlier_models_terms() {
     assert_eq!(update.validate_fit(), Ok(()));
     update.extras.audit = vec!["kind".into()];
     assert_matches!(update.validate_fit(), Err(SpecError::Conflict { first: "--prior-from", .. }));
-    update.prior.from = Some(Arc::new(fitted(&table, &spec("glm:mle")).model));
+    update.prior.from = Some(Arc::new(fitted(&table, &spec("boost")).model));
     assert_matches!(
         update.validate_fit(),
         Err(SpecError::NotHonoured { setting: "--prior-from", .. })
