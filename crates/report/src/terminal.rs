@@ -8,20 +8,13 @@ use crate::text::printable;
 
 /// The whole document. Notes come last, where a long table leaves the reader.
 pub(crate) fn document(document: &Document) -> String {
-    let blocks = document.blocks.iter().map(|block| match block {
-        Block::Heading(text) => format!("\n{}", line(text)),
-        Block::Text(text) => line(text),
-        Block::Table(grid) => table(grid),
-        Block::Figure { .. } => String::new(),
-    });
-    let parts = [
+    paragraphs(&[
         line(&document.title),
         verdict(document),
         facts(document),
-        blocks.collect(),
+        blocks(document),
         notes(document),
-    ];
-    paragraphs(&parts)
+    ])
 }
 
 /// The verdict, facts and notes.
@@ -50,6 +43,21 @@ fn verdict(document: &Document) -> String {
 fn facts(document: &Document) -> String {
     let width = document.facts.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
     document.facts.iter().map(|(name, value)| line(&format!("  {name:width$}  {value}"))).collect()
+}
+
+fn blocks(document: &Document) -> String {
+    let (mut text, mut follows_table) = (String::new(), false);
+    for block in &document.blocks {
+        text += &match block {
+            Block::Heading(heading) => format!("\n{}", line(heading)),
+            Block::Text(sentences) => line(sentences),
+            Block::Table(grid) if follows_table => format!("\n{}", table(grid)),
+            Block::Table(grid) => table(grid),
+            Block::Figure { .. } => continue,
+        };
+        follows_table = matches!(block, Block::Table(_));
+    }
+    text
 }
 
 fn notes(document: &Document) -> String {

@@ -84,6 +84,7 @@ pub(crate) enum Command {
     Compare(Box<CompareArgs>),
     /// Predict new rows with a model saved by fit --save
     #[command(after_help = PREDICT_EXAMPLES, arg_required_else_help = true)]
+    #[command(override_usage = "bifocal predict [OPTIONS] <MODEL> <DATA|--example <NAME>>")]
     Predict(PredictArgs),
     /// Check that a table of MCMC draws, from any sampler, has converged
     #[command(after_help = DIAGNOSE_EXAMPLES, arg_required_else_help = true)]

@@ -26,7 +26,8 @@ pub(crate) fn chains(document: &mut Document, heading: &str, draws: &Draws) {
     document.heading(heading);
     document.text(format!(
         "{shown} of {} quantities, each with its trace, ranks, autocorrelation and density. Healthy chains overlap in \
-         one band, have flat ranks and soon lose their correlation. Dashed lines mark the interval.",
+         one band, have flat ranks and soon lose their correlation. Ranks are of the least flat chains, \
+         and dashed lines mark the interval.",
         count(order.len())
     ));
     for index in order.into_iter().take(shown) {

@@ -1,12 +1,13 @@
 //! Plots of one quantity's Markov chains, whose draws are stored chain after chain.
 
 use super::Frame;
-use super::canvas::{Canvas, layout, span};
+use super::canvas::{Canvas, layout, name_rows, span};
 use super::marks::{Path, Style};
 
 /// The points that one trace plot shares among its chains.
 const TRACE_POINTS: usize = 2400;
 const RANK_BINS: usize = 10;
+const RANKED_CHAINS: usize = 8;
 
 /// Each chain's draws in order, thinned evenly. Healthy chains overlap in one level band.
 pub fn trace(frame: &Frame, draws: &[f64], chains: usize) -> String {
@@ -24,19 +25,21 @@ pub fn trace(frame: &Frame, draws: &[f64], chains: usize) -> String {
 }
 
 /// Each chain's histogram of ranks among all draws (Vehtari and others, 2021), one above another.
-/// Healthy chains are flat.
+/// Healthy chains are flat. Of more than eight chains, the eight least flat are drawn.
 pub fn rank(frame: &Frame, draws: &[f64], chains: usize) -> String {
-    let counts = rank_counts(draws, chains);
-    let tallest = counts.iter().flatten().copied().fold(1.0, f64::max);
-    let rows = counts.len().max(1) as f64;
-    let mut axes =
-        layout(&frame.clone().x("percentile of rank").y("chain"), (0.0, 100.0), (0.5, rows + 0.5));
-    axes.show_grid = false;
-    axes.y_tick_step = Some((rows / 4.0).ceil());
+    let shown = least_flat(rank_counts(draws, chains));
+    let tallest = shown.iter().flat_map(|(_, bins)| *bins).fold(1.0, f64::max);
+    let rows = (0.5, shown.len().max(1) as f64 + 0.5);
+    let mut axes = layout(&frame.clone().x("percentile of rank").y("chain"), (0.0, 100.0), rows);
+    let numbers: Vec<String> = shown.iter().map(|(chain, _)| (chain + 1).to_string()).collect();
+    name_rows(
+        &mut axes,
+        numbers.iter().zip(1..).map(|(number, row)| (number.as_str(), f64::from(row))),
+    );
     let mut canvas = Canvas::new(&axes);
     let width = 100.0 / RANK_BINS as f64;
-    for (index, bins) in counts.iter().enumerate() {
-        let floor = index as f64 + 0.55;
+    for (row, &(index, bins)) in shown.iter().enumerate() {
+        let floor = row as f64 + 0.55;
         let mut bars = Path::default();
         for (bin, count) in bins.iter().enumerate() {
             let left = bin as f64 * width;
@@ -67,6 +70,16 @@ pub fn autocorrelation(frame: &Frame, correlations: &[f64]) -> String {
     canvas.add(bars.filled(Style(0).colour(), 1.0));
     canvas.level(0.0);
     canvas.finish()
+}
+
+/// The chains whose ranks are most uneven, in their own order.
+fn least_flat(counts: Vec<[f64; RANK_BINS]>) -> Vec<(usize, [f64; RANK_BINS])> {
+    let unevenness = |bins: &[f64; RANK_BINS]| bins.iter().map(|count| count * count).sum::<f64>();
+    let mut chains: Vec<_> = counts.into_iter().enumerate().collect();
+    chains.sort_by(|a, b| unevenness(&b.1).total_cmp(&unevenness(&a.1)));
+    chains.truncate(RANKED_CHAINS);
+    chains.sort_by_key(|&(chain, _)| chain);
+    chains
 }
 
 fn chain_length(draws: &[f64], chains: usize) -> usize {

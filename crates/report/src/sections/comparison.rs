@@ -7,14 +7,18 @@ use super::{audit, checks, estimates, fit, listed, scores, verdict};
 use crate::document::{Document, Medium, sentence};
 use crate::figures;
 use crate::grid::Rows;
-use crate::text::significant;
+use crate::text::{counted, significant};
 
 pub(crate) fn comparison(document: &mut Document, comparison: &Comparison) {
     let Some(first) = comparison.models.first().map(|entry| &entry.summary) else { return };
     document.title = format!("{}: models compared", first.target);
     document.verdict = Some(verdict::of_comparison(comparison));
     fit::data_facts(document, first);
-    document.fact("held out", comparison.validation.to_string());
+    let scored = first
+        .test
+        .as_ref()
+        .map_or_default(|test| format!(": {} scored", counted(test.rows, "row")));
+    document.fact("held out", format!("{}{scored}", comparison.validation));
     for entry in &comparison.models {
         document.fact(format!("{} prior", entry.name), entry.summary.prior.clone());
     }
@@ -95,9 +99,6 @@ fn ranking(document: &mut Document, comparison: &Comparison) {
             }),
     );
     if comparison.models.iter().any(|entry| entry.gap.is_some()) {
-        document.text(
-            "Gaps are paired row by row. The bound for a tie is widened for the number of models.",
-        );
         figures::gaps(document, comparison, metric);
     }
 }

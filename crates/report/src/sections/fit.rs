@@ -63,7 +63,7 @@ pub(super) fn data_facts(document: &mut Document, fit: &FitSummary) {
         .map_or_default(|total| format!(", with a total weight of {}", whole(total)));
     document.fact(
         "rows",
-        format!("{} used of {} read{weight}", count(fit.rows_used), count(fit.rows_read)),
+        format!("{} fitted of {} read{weight}", count(fit.rows_used), count(fit.rows_read)),
     );
     let threshold = fit.threshold.zip(fit.positive.as_ref());
     document.fact(

@@ -11,6 +11,14 @@ use crate::text::{counted, significant};
 pub(crate) fn predictions(document: &mut Document, predictions: &Predictions) {
     let Predictions { classes, rows, level, notes } = predictions;
     document.title = format!("Predictions for {}", counted(rows.len(), "row"));
+    if rows.iter().any(|row| row.interval.is_some()) {
+        let subject = match classes.as_slice() {
+            [] => "a new observation".into(),
+            [_, positive] => format!("the probability of '{positive}'"),
+            _ => "the probability of the predicted class".into(),
+        };
+        document.fact("intervals", format!("{}, for {subject}", coverage(*level)));
+    }
     document.add_notes(notes);
     if document.medium == Medium::Remarks {
         return;
@@ -34,12 +42,4 @@ pub(crate) fn predictions(document: &mut Document, predictions: &Predictions) {
         table = table.figures(header, |(row, _)| Some(significant(row.interval?[end], digits)));
     }
     document.table(table.text("no prediction because", |(row, _)| row.reason.clone()));
-    if rows.iter().any(|row| row.interval.is_some()) {
-        let subject = match classes.as_slice() {
-            [] => "a new observation".into(),
-            [_, positive] => format!("the probability of '{positive}'"),
-            _ => "the probability of the predicted class".into(),
-        };
-        document.text(format!("The {} interval is for {subject}.", coverage(*level)));
-    }
 }

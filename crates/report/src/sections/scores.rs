@@ -51,7 +51,9 @@ pub(super) fn explain<'a>(
     }
     for metric in METRICS.iter().filter(|metric| metric.is_for_classes() != fit.classes.is_empty())
     {
-        if sets.clone().any(|scores| scores.get(metric.name).is_none()) {
+        let defined = || sets.clone().map(|scores| scores.get(metric.name).is_some());
+        // Coverage is an extra: where nothing has it, nobody is looking for it.
+        if defined().any(|is| !is) && (metric.name != "coverage" || defined().any(|is| is)) {
             document.text(format!(
                 "There is no {} (-) where {}.",
                 metric.label,
@@ -68,7 +70,7 @@ fn why_undefined(metric: &Metric) -> &'static str {
         "f1" => "no row is positive or predicted to be",
         "auc" => "the rows hold only one class",
         "r_squared" => "the target does not vary",
-        "coverage" => "the model gives no prediction intervals",
+        "coverage" => "the rows were fitted, or the model gives no prediction intervals",
         _ => "the rows scored do not define it",
     }
 }
