@@ -10,6 +10,8 @@ mod job;
 mod random;
 mod sampler;
 mod store;
+#[cfg(test)]
+mod tests;
 mod whitening;
 
 pub use adaptation::{StepSize, windows};

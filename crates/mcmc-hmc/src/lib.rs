@@ -5,6 +5,8 @@
 
 mod chains;
 pub mod nuts;
+#[cfg(test)]
+mod tests;
 mod trajectory;
 mod warmup;
 

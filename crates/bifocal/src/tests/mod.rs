@@ -5,6 +5,8 @@ mod extras;
 mod fitting;
 mod looking;
 mod properties;
+mod quadrature;
+mod sampling;
 mod saving;
 mod settings;
 
