@@ -43,7 +43,7 @@ pub(crate) enum Block {
     Heading(String),
     Text(String),
     Table(Grid),
-    /// Plots side by side, as SVG, above their caption.
+    /// Plots side by side, as SVG, under their caption.
     Figure {
         plots: Vec<String>,
         caption: String,

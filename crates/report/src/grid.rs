@@ -104,7 +104,10 @@ pub(crate) fn p_value(p: f64) -> String {
 
 /// A figure with its interval: "2.31 (1.20 to 4.45)".
 pub(crate) fn with_interval(value: f64, bounds: Option<(f64, f64)>) -> String {
-    let short = |value| significant(value, 3);
+    // A narrow interval gets the digits that tell its ends apart.
+    let narrowness = bounds.map_or(0.0, |(lower, upper)| (value / (upper - lower)).abs().log10());
+    let extra = if narrowness.is_finite() { narrowness.clamp(0.0, 6.0) as usize } else { 0 };
+    let short = |value| significant(value, 3 + extra);
     match bounds {
         Some((lower, upper)) => format!("{} ({} to {})", short(value), short(lower), short(upper)),
         None => short(value),

@@ -93,8 +93,8 @@ fn block(block: &Block) -> Markup {
             },
             Block::Table(grid) => (table(grid)),
             Block::Figure { plots, caption } => figure {
-                div.plots { @for plot in plots { (PreEscaped(plot)) } }
                 @if !caption.is_empty() { figcaption { (printable(caption)) } }
+                div.plots { @for plot in plots { (PreEscaped(plot)) } }
             },
         }
     }

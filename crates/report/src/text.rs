@@ -65,7 +65,8 @@ pub(crate) fn counted(value: usize, noun: &str) -> String {
 
 /// A share between 0 and 1 as a percentage.
 pub(crate) fn percent(share: f64) -> String {
-    format!("{}%", shortest(100.0 * share, 3))
+    // Nearly all must not read as all.
+    format!("{}%", shortest(100.0 * share, if share > 0.999 { 7 } else { 3 }))
 }
 
 /// `text` cut to `limit` characters. The middle goes, since related terms differ at their ends.

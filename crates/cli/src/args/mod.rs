@@ -121,7 +121,8 @@ pub(crate) enum Format {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Output and run")]
 pub(crate) struct ReportArgs {
-    /// Also write one offline HTML page with the verdict, tables and plots
+    /// Also write one offline HTML page with the verdict, tables and plots. For it, fit adds a glm's other side,
+    /// frequentist or Bayesian
     #[arg(long, value_name = "FILE.html")]
     pub(crate) report: Option<PathBuf>,
 }

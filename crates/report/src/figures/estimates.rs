@@ -27,8 +27,10 @@ struct Row<'a> {
 pub(crate) fn forests(document: &mut Document, quantity: &str, level: f64, methods: &[Estimates]) {
     let classes = by_class(methods);
     let limit = if classes.len() > 1 { MOST_TERMS_PER_CLASS } else { MOST_TERMS };
-    let mut caption =
-        format!("Estimates and {} intervals, in each term's own units.", coverage(level));
+    let mut caption = format!(
+        "Estimates and {} intervals in each term's own units, on separate axes where their sizes differ greatly.",
+        coverage(level)
+    );
     if let Some(terms) =
         classes.iter().map(|(_, rows)| rows.len()).max().filter(|&terms| terms > limit)
     {
@@ -120,8 +122,13 @@ fn panels(mut rows: Vec<Row>) -> Vec<Vec<Row>> {
 
 fn draw(frame: &Frame, rows: &[Row], methods: &[Estimates]) -> String {
     let labels: Vec<String> = rows.iter().map(|row| row.term.into()).collect();
-    let series = methods.iter().enumerate().map(|(method, (name, _))| Intervals {
-        name: name.clone(),
+    let has_bounds = |rows: &[Coefficient]| rows.iter().any(|row| row.conf_low.is_some());
+    let series = methods.iter().enumerate().map(|(method, (name, all))| Intervals {
+        name: if name.is_empty() || has_bounds(all) {
+            name.clone()
+        } else {
+            format!("{name}, no intervals")
+        },
         rows: rows.iter().map(|row| row.intervals[method]).collect(),
     });
     plot::forest(frame, &labels, &series.collect::<Vec<_>>(), Some(0.0))

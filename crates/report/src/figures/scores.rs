@@ -5,9 +5,12 @@ use bifocal::results::{Comparison, Plots, Roc, Tuning};
 use super::{half, wide};
 use crate::document::Document;
 use crate::plot::{self, Interval, Intervals, Series};
+use crate::text::count;
 
 const MOST_CLASSES: usize = 20;
 const MOST_RESIDUAL_PLOTS: usize = 2;
+/// The side of the ROC plot's corner, which is drawn alone when every class's curve crowds into it.
+const CORNER: f64 = 0.2;
 
 /// ROC and calibration, or residuals, of the named models, the best first.
 pub(crate) fn curves(document: &mut Document, models: &[(&str, &Plots)]) {
@@ -15,7 +18,8 @@ pub(crate) fn curves(document: &mut Document, models: &[(&str, &Plots)]) {
     let rows = if plots.held_out { "held-out rows" } else { "training rows" };
     if !plots.residuals.is_empty() {
         let caption = format!(
-            "Residuals on {rows}. A curve or a fan in the cloud is something that the model misses."
+            "Residuals of {} {rows}. A curve or a fan in the cloud is something that the model misses.",
+            count(plots.residuals.len())
         );
         let draw = |(name, plots): &(&str, &Plots)| {
             plot::residuals(&half(&titled("Residuals", name)), &plots.residuals)
@@ -30,26 +34,38 @@ pub(crate) fn curves(document: &mut Document, models: &[(&str, &Plots)]) {
          honest where calibration follows the diagonal."
     );
     document.figure(caption, || {
-        let (title, curves): (_, Vec<_>) = if by_class {
-            let classes = plots.roc.iter().take(MOST_CLASSES);
-            (titled("ROC by class", best), classes.map(|roc| roc_series(&roc.class, roc)).collect())
+        let roc = if by_class {
+            roc_by_class(&titled("ROC by class", best), plots)
         } else {
             let curves = models
                 .iter()
                 .filter_map(|(name, plots)| Some(roc_series(name, plots.roc.first()?)));
-            ("ROC".into(), curves.collect())
+            plot::roc(&half("ROC"), &curves.collect::<Vec<_>>())
         };
-        let bins = models.iter().map(|(name, plots)| {
-            Series::new(
-                *name,
-                plots.calibration.iter().map(|bin| (bin.predicted, bin.observed.value)),
-            )
-        });
-        vec![
-            plot::roc(&half(&title), &curves),
-            plot::calibration(&half("Calibration"), &bins.collect::<Vec<_>>()),
-        ]
+        vec![roc, calibration(models)]
     });
+}
+
+fn roc_by_class(title: &str, plots: &Plots) -> String {
+    let curves: Vec<_> =
+        plots.roc.iter().take(MOST_CLASSES).map(|roc| roc_series(&roc.class, roc)).collect();
+    let is_deep_in_corner = |&(x, y): &(f64, f64)| x.max(1.0 - y) <= CORNER / 2.0;
+    if curves.iter().all(|curve| curve.points.iter().any(is_deep_in_corner)) {
+        plot::roc_corner(&half(&format!("{title}, top left corner")), &curves, CORNER)
+    } else {
+        plot::roc(&half(title), &curves)
+    }
+}
+
+/// Every model's calibration, with intervals if there is only one.
+fn calibration(models: &[(&str, &Plots)]) -> String {
+    let bins = models.iter().map(|(name, plots)| {
+        Series::new(*name, plots.calibration.iter().map(|bin| (bin.predicted, bin.observed.value)))
+    });
+    let alone = if let [(_, plots)] = models { plots.calibration.as_slice() } else { &[] };
+    let whiskers: Vec<_> =
+        alone.iter().map(|bin| (bin.predicted, [bin.observed.lower, bin.observed.upper])).collect();
+    plot::calibration(&half("Calibration"), &bins.collect::<Vec<_>>(), &whiskers)
 }
 
 fn titled(kind: &str, model: &str) -> String {

@@ -54,6 +54,15 @@ fn literal(text: &str, limit: usize) -> String {
     shortened(&printable(text), limit).replace('$', r"\$")
 }
 
+/// A tick's label. Thousands and millions take a letter, so that neighbours do not touch.
+fn tick(value: f64) -> String {
+    match value.abs() {
+        1e4..1e6 => format!("{}k", shortest(value / 1e3, 7)),
+        1e6..1e9 => format!("{}M", shortest(value / 1e6, 7)),
+        _ => shortest(value, 7),
+    }
+}
+
 /// Axes over exactly `x` and `y`, with `frame`'s size and labels.
 pub(super) fn layout(frame: &Frame, x: Range, y: Range) -> Layout {
     let theme = Theme {
@@ -70,7 +79,7 @@ pub(super) fn layout(frame: &Frame, x: Range, y: Range) -> Layout {
         .with_title_size(FONT_SIZE + 2)
         .with_label_size(FONT_SIZE)
         .with_tick_size(FONT_SIZE - 1)
-        .with_tick_format(TickFormat::Custom(Arc::new(|value| shortest(value, 7))))
+        .with_tick_format(TickFormat::Custom(Arc::new(tick)))
         .with_x_label_overlap(AxisLabelOverlap::Thin)
         .with_x_axis_min(x.0)
         .with_x_axis_max(x.1)
@@ -78,6 +87,8 @@ pub(super) fn layout(frame: &Frame, x: Range, y: Range) -> Layout {
         .with_y_axis_max(y.1);
     let label =
         |text: &str, room: f64| (!text.is_empty()).then(|| literal(text, (room / 6.0) as usize));
+    // Left alone, kuva gives up this margin in a narrow frame, and cuts the last tick's label.
+    layout.force_margin_right = Some(3.0 * CHARACTER_WIDTH);
     layout.title = label(&frame.title, 0.75 * frame.width);
     layout.x_label = label(&frame.x_label, frame.width);
     layout.y_label = label(&frame.y_label, frame.height);

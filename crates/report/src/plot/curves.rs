@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::canvas::{Canvas, Key, Range, layout, span};
+use super::canvas::{CHARACTER_WIDTH, Canvas, Key, Range, layout, span};
 use super::marks::{Path, Style};
 use super::{Frame, Series};
 
 /// Lines with at most this many points mark each of them.
 const MARKED_POINTS: usize = 30;
+const CORNER_STEPS: u32 = 100;
 const UNIT: Range = (0.0, 1.0);
 
 /// Each series as a line. [`Frame::log`] applies to the vertical axis.
@@ -22,10 +23,14 @@ pub fn lines(frame: &Frame, series: &[Series]) -> String {
 }
 
 /// Density curves, shaded down to zero, with a dashed vertical line at each of `marks`.
+/// The vertical axis is numbered only if it is labelled.
 pub fn density(frame: &Frame, curves: &[Series], marks: &[f64]) -> String {
     let x = span(points(curves).map(|p| p.0).chain(marks.iter().copied()), false);
     let top = span(points(curves).map(|p| p.1).chain([0.0]), false).1;
-    let mut canvas = Canvas::new(&layout(frame, x, (0.0, top)));
+    let mut axes = layout(frame, x, (0.0, top));
+    axes.suppress_y_ticks = frame.y_label.is_empty();
+    axes.force_margin_left = axes.suppress_y_ticks.then_some(3.0 * CHARACTER_WIDTH);
+    let mut canvas = Canvas::new(&axes);
     for (index, curve) in curves.iter().enumerate() {
         let foot = |point: Option<&(f64, f64)>| point.map(|&(x, _)| (x, 0.0));
         let outline = foot(curve.points.first()).into_iter().chain(curve.points.iter().copied());
@@ -44,12 +49,40 @@ pub fn density(frame: &Frame, curves: &[Series], marks: &[f64]) -> String {
 
 /// ROC curves of (false positive rate, true positive rate), over the line of pure chance.
 pub fn roc(frame: &Frame, curves: &[Series]) -> String {
-    unit_square(&frame.clone().x("false positive rate").y("true positive rate"), curves, 0)
+    let mut canvas = unit_square(&roc_frame(frame));
+    draw(&mut canvas, frame, curves, 0);
+    canvas.finish()
+}
+
+/// The top left corner of a [`roc`] plot, `side` wide and high, where good curves can be told apart.
+pub fn roc_corner(frame: &Frame, curves: &[Series], side: f64) -> String {
+    let mut canvas = Canvas::new(&layout(&roc_frame(frame), (0.0, side), (1.0 - side, 1.0)));
+    // In short steps, a segment stops at the edge without changing its slope.
+    let steps = |&[(x0, y0), (x1, y1)]: &[(f64, f64); 2]| {
+        let shares = (0..=CORNER_STEPS).map(|step| f64::from(step) / f64::from(CORNER_STEPS));
+        shares.map(move |share| (x0 + share * (x1 - x0), y0 + share * (y1 - y0)))
+    };
+    let cut = |curve: &Series| {
+        let inside = curve
+            .points
+            .array_windows()
+            .flat_map(steps)
+            .filter(|&(x, y)| x <= side && y >= 1.0 - side);
+        Series::new(&curve.name, inside)
+    };
+    draw(&mut canvas, frame, &curves.iter().map(cut).collect::<Vec<_>>(), 0);
+    canvas.finish()
 }
 
 /// Bins of (mean predicted probability, observed share), over the line of perfect calibration.
-pub fn calibration(frame: &Frame, bins: &[Series]) -> String {
-    unit_square(&frame.clone().x("predicted probability").y("observed share"), bins, usize::MAX)
+/// `whiskers` are intervals of the observed share, each at its predicted probability.
+pub fn calibration(frame: &Frame, bins: &[Series], whiskers: &[(f64, [f64; 2])]) -> String {
+    let mut canvas = unit_square(&frame.clone().x("predicted probability").y("observed share"));
+    for &(x, bounds) in whiskers {
+        canvas.add(canvas.path(bounds.map(|y| (x, y))).stroked("#999999", 1.25, None));
+    }
+    draw(&mut canvas, frame, bins, usize::MAX);
+    canvas.finish()
 }
 
 /// A cloud of (prediction, residual) points around zero. Its size is bounded by the frame's.
@@ -72,11 +105,14 @@ pub fn residuals(frame: &Frame, cloud: &[(f64, f64)]) -> String {
     canvas.finish()
 }
 
-fn unit_square(frame: &Frame, series: &[Series], marked_points: usize) -> String {
+fn roc_frame(frame: &Frame) -> Frame {
+    frame.clone().x("false positive rate").y("true positive rate")
+}
+
+fn unit_square(frame: &Frame) -> Canvas {
     let mut canvas = Canvas::new(&layout(frame, UNIT, UNIT));
     canvas.guide((0.0, 0.0), (1.0, 1.0));
-    draw(&mut canvas, frame, series, marked_points);
-    canvas.finish()
+    canvas
 }
 
 fn points(series: &[Series]) -> impl Iterator<Item = (f64, f64)> {

@@ -64,7 +64,10 @@ fn tables(document: &mut Document, audit: &Audit) {
     let selections = groups().figures("selected", |group| share(group.figures.selected, group));
     document.table([selection, selection_ratio].into_iter().fold(selections, with_figure));
     document.table(errors.iter().fold(groups(), with_figure));
-    document.text("The calibration gap is the mean prediction less the observed rate. A figure is undefined (-) when nothing is there to divide by.");
+    document.text(
+        "The calibration gap is the mean prediction less the observed rate. \
+         There is no figure (-) for the reference group's ratios, or with nothing to divide by.",
+    );
 }
 
 fn with_figure<'a>(rows: Rows<'a, AuditGroup>, figure: &AuditFigure) -> Rows<'a, AuditGroup> {

@@ -113,8 +113,8 @@ fn commonest(document: &mut Document, target: &TargetSummary, features: &Feature
     let positive = target.positive.as_deref().unwrap_or_default();
     let among = format!("{}={positive}", target.name);
     document.heading(format!(
-        "Commonest of {} where {among}",
-        counted(features.count, "0/1 predictor")
+        "The commonest 0/1 predictors where {among}, of {}",
+        count(features.count)
     ));
     document.table(
         Rows::of(&features.top)

@@ -90,9 +90,10 @@ fn by_class(document: &mut Document, labels: &[String], kind: &str, scores: &Sco
     document.table(
         rows.numbers("precision", |((_, class), _)| class.precision)
             .numbers("recall", |((_, class), _)| class.recall)
-            .numbers("F1", |((_, class), _)| class.f1),
+            .numbers("F1", |((_, class), _)| class.f1)
+            .numbers("AUC", |((_, class), _)| class.auc),
     );
     if scores.classes.iter().any(|class| class.precision.is_none() || class.recall.is_none()) {
-        document.text("A class has no precision (-) if it is never predicted, and no recall if it never occurs.");
+        document.text("A class has no precision (-) if it is never predicted, and no recall or AUC if it never occurs.");
     }
 }

@@ -53,6 +53,9 @@ pub(super) fn of_comparison(comparison: &Comparison) -> Verdict {
     let with = |standing| comparison.models.iter().filter(move |entry| entry.standing == standing);
     let names = |standing| listed(with(standing).map(|entry| &entry.name));
     let is_constant = |entry: &Entry| entry.summary.model == ModelKind::Constant;
+    let proviso = with(Standing::FailedChecks)
+        .next()
+        .map_or("", |_| " of the models that passed their checks");
     let (tone, headline) = match (comparison.leader(), names(Standing::Tied)) {
         (None, _) => (Tone::Failed, "No model passed its checks.".into()),
         (Some(only), _) if comparison.models.len() == 1 => {
@@ -63,7 +66,7 @@ pub(super) fn of_comparison(comparison: &Comparison) -> Verdict {
             "No model that passed its checks clearly beats a constant prediction.".into(),
         ),
         (Some(leader), tied) if tied.is_empty() => {
-            (Tone::Sound, format!("{} predicts best.", leader.name))
+            (Tone::Sound, format!("{} predicts best{proviso}.", leader.name))
         }
         (Some(leader), tied) => (
             Tone::Sound,
