@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use lanes::{Level, Pack, Real, Simd, Vector, dispatch};
+use lanes::{Level, Pack, Real, Simd, Vector, dispatch, prefetch};
 
 use crate::Matrix;
 
 /// The rows in a block.
 pub const BLOCK_ROWS: usize = 32;
+const UNIT_TILE: usize = 3;
 
 /// What the lanes of a pack stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,18 +65,20 @@ impl Block<'_> {
     }
 
     /// Sets `outputs` to the block times `weights`, for `width` units.
-    pub fn times<T: Real>(&self, weights: &[Pack<T>], width: usize, outputs: &mut [Pack<T>]) {
-        dispatch!(self.level(), simd => self.times_on(simd, weights, width, outputs));
+    #[inline]
+    pub fn times<T: Element>(&self, weights: &[Pack<T>], width: usize, outputs: &mut [Pack<T>]) {
+        T::times(self, weights, width, outputs);
     }
 
     /// Adds the block's transpose times `residuals` to `sums`, for `width` units.
-    pub fn add_transpose_times<T: Real>(
+    #[inline]
+    pub fn add_transpose_times<T: Element>(
         &self,
         residuals: &[Pack<T>],
         width: usize,
         sums: &mut [Pack<T>],
     ) {
-        dispatch!(self.level(), simd => self.add_transpose_times_on(simd, residuals, width, sums));
+        T::add_transpose_times(self, residuals, width, sums);
     }
 
     #[inline(always)]
@@ -115,6 +118,35 @@ impl Block<'_> {
     }
 }
 
+/// A precision that has the two kernels. They are compiled here once, not in each crate that uses them.
+pub trait Element: Real {
+    /// See [`Block::times`].
+    fn times(block: &Block, weights: &[Pack<Self>], width: usize, outputs: &mut [Pack<Self>]);
+    /// See [`Block::add_transpose_times`].
+    fn add_transpose_times(
+        block: &Block,
+        residuals: &[Pack<Self>],
+        width: usize,
+        sums: &mut [Pack<Self>],
+    );
+}
+
+macro_rules! element {
+    ($($float:ty),*) => {$(
+        impl Element for $float {
+            fn times(block: &Block, weights: &[Pack<Self>], width: usize, outputs: &mut [Pack<Self>]) {
+                dispatch!(block.level(), simd => block.times_on(simd, weights, width, outputs));
+            }
+
+            fn add_transpose_times(block: &Block, residuals: &[Pack<Self>], width: usize, sums: &mut [Pack<Self>]) {
+                dispatch!(block.level(), simd => block.add_transpose_times_on(simd, residuals, width, sums));
+            }
+        }
+    )*};
+}
+
+element!(f32, f64);
+
 /// One product in progress. Each kernel holds `N` running sums in registers, which hides the
 /// latency of the additions.
 #[derive(Clone, Copy)]
@@ -139,19 +171,70 @@ impl<'a, S: Simd> Product<'a, S> {
         weights: &[Pack<T>],
         outputs: &mut [Pack<T>],
     ) {
+        if self.width == 1 {
+            return Self { width: 1, ..self }.dense_units::<T, N, 1>(
+                0..1,
+                spread,
+                weights,
+                outputs,
+            );
+        }
+        let tiled = self.tiled_units::<T>();
+        self.dense_units::<T, N, UNIT_TILE>(0..tiled, spread, weights, outputs);
+        self.dense_units::<T, N, 1>(tiled..self.width, spread, weights, outputs);
+    }
+
+    /// The units that are taken several at a time, which needs 32 registers.
+    #[inline(always)]
+    fn tiled_units<T: Real>(self) -> usize {
+        if Vector::<T, S>::IS_ONE_REGISTER { self.width / UNIT_TILE * UNIT_TILE } else { 0 }
+    }
+
+    /// Takes `N` slots and `U` units at a time.
+    #[inline(always)]
+    fn dense_units<T: Real, const N: usize, const U: usize>(
+        self,
+        units: Range<usize>,
+        spread: Spread,
+        weights: &[Pack<T>],
+        outputs: &mut [Pack<T>],
+    ) {
         let Self { simd, width, block } = self;
         let (panel, terms) = (self.panel::<T>(), &block.matrix.dense_terms);
-        for tile in 0..block.slots::<T>().min(BLOCK_ROWS) / N {
-            for unit in 0..width {
-                let mut sums = [Vector::zero(simd); N];
+        let slots = Block { spread, ..*block }.slots::<T>().min(BLOCK_ROWS);
+        for unit in units.step_by(U) {
+            for tile in 0..slots / N {
+                let mut sums = [[Vector::zero(simd); U]; N];
                 for (column, &term) in panel.iter().zip(terms) {
-                    let weight = weights[term as usize * width + unit].load(simd);
-                    for (k, sum) in sums.iter_mut().enumerate() {
-                        *sum = spread.read(simd, column, tile * N + k).mul_add(weight, *sum);
+                    if U == 1 {
+                        // With one unit, a tall matrix is read faster than memory delivers it unasked.
+                        let lines = if spread == Spread::Rows {
+                            0..BLOCK_ROWS / T::LANES
+                        } else {
+                            tile..tile + 1
+                        };
+                        lines.for_each(|line| {
+                            prefetch(
+                                column,
+                                BLOCK_ROWS * panel.len()
+                                    + line * if spread == Spread::Rows { T::LANES } else { N },
+                            )
+                        });
+                    }
+                    let weights = &weights[term as usize * width + unit..][..U];
+                    for (k, sums) in sums.iter_mut().enumerate() {
+                        let x = spread.read(simd, column, tile * N + k);
+                        for (sum, weight) in sums.iter_mut().zip(weights) {
+                            *sum = x.mul_add(weight.load(simd), *sum);
+                        }
                     }
                 }
-                for (k, sum) in sums.iter().enumerate() {
-                    outputs[(tile * N + k) * width + unit] = sum.pack();
+                for (k, sums) in sums.iter().enumerate() {
+                    for (output, sum) in
+                        outputs[(tile * N + k) * width + unit..][..U].iter_mut().zip(sums)
+                    {
+                        *output = sum.pack();
+                    }
                 }
             }
         }
@@ -164,20 +247,43 @@ impl<'a, S: Simd> Product<'a, S> {
         residuals: &[Pack<T>],
         sums: &mut [Pack<T>],
     ) {
-        let mut done = 0;
-        if Vector::<T, S>::IS_ONE_REGISTER {
-            done = self.dense_columns::<T, 8>(done, spread, residuals, sums);
+        if self.width == 1 {
+            return Self { width: 1, ..self }.dense_transposed_units::<T, 1>(
+                0..1,
+                spread,
+                residuals,
+                sums,
+            );
         }
-        done = self.dense_columns::<T, 4>(done, spread, residuals, sums);
-        done = self.dense_columns::<T, 2>(done, spread, residuals, sums);
-        self.dense_columns::<T, 1>(done, spread, residuals, sums);
+        let tiled = self.tiled_units::<T>();
+        self.dense_transposed_units::<T, UNIT_TILE>(0..tiled, spread, residuals, sums);
+        self.dense_transposed_units::<T, 1>(tiled..self.width, spread, residuals, sums);
     }
 
-    /// Takes columns from `first` on, `N` at a time, and returns the first that it left.
     #[inline(always)]
-    fn dense_columns<T: Real, const N: usize>(
+    fn dense_transposed_units<T: Real, const U: usize>(
         self,
-        first: usize,
+        units: Range<usize>,
+        spread: Spread,
+        residuals: &[Pack<T>],
+        sums: &mut [Pack<T>],
+    ) {
+        for unit in units.step_by(U) {
+            let mut done = 0;
+            if Vector::<T, S>::IS_ONE_REGISTER {
+                done = self.dense_columns::<T, 8, U>((done, unit), spread, residuals, sums);
+            }
+            done = self.dense_columns::<T, 4, U>((done, unit), spread, residuals, sums);
+            done = self.dense_columns::<T, 2, U>((done, unit), spread, residuals, sums);
+            self.dense_columns::<T, 1, U>((done, unit), spread, residuals, sums);
+        }
+    }
+
+    /// For `U` units, takes columns from `first` on, `N` at a time, and returns the first that it left.
+    #[inline(always)]
+    fn dense_columns<T: Real, const N: usize, const U: usize>(
+        self,
+        (first, unit): (usize, usize),
         spread: Spread,
         residuals: &[Pack<T>],
         sums: &mut [Pack<T>],
@@ -188,16 +294,20 @@ impl<'a, S: Simd> Product<'a, S> {
         for (columns, terms) in
             tiles.iter().zip(block.matrix.dense_terms[first..].as_chunks::<N>().0)
         {
-            for unit in 0..width {
-                let mut totals = [Vector::zero(simd); N];
-                for slot in 0..slots {
-                    let residual = residuals[slot * width + unit].load(simd);
-                    for (total, column) in totals.iter_mut().zip(columns) {
-                        *total = spread.read(simd, column, slot).mul_add(residual, *total);
+            let mut totals = [[Vector::zero(simd); U]; N];
+            for slot in 0..slots {
+                let residuals = &residuals[slot * width + unit..][..U];
+                for (totals, column) in totals.iter_mut().zip(columns) {
+                    let x = spread.read(simd, column, slot);
+                    for (total, residual) in totals.iter_mut().zip(residuals) {
+                        *total = x.mul_add(residual.load(simd), *total);
                     }
                 }
-                for (&total, &term) in totals.iter().zip(terms) {
-                    let sum = &mut sums[term as usize * width + unit];
+            }
+            for (totals, &term) in totals.iter().zip(terms) {
+                for (sum, &total) in
+                    sums[term as usize * width + unit..][..U].iter_mut().zip(totals)
+                {
                     *sum = (sum.load(simd) + total).pack();
                 }
             }

@@ -6,14 +6,16 @@
 
 mod block;
 mod columns;
+mod gram;
 mod matrix;
+mod merge;
 mod operator;
 mod products;
 mod scaling;
 #[cfg(test)]
 mod tests;
 
-pub use block::{BLOCK_ROWS, Block, Spread};
+pub use block::{BLOCK_ROWS, Block, Element, Spread};
 pub use columns::{Column, Columns, Dataset};
 pub use matrix::Matrix;
 pub use operator::{Operator, SparseRow};

@@ -172,13 +172,11 @@ impl Matrix {
             visit(term as usize, column[row % BLOCK_ROWS]);
         }
         for entry in self.starts[row]..self.starts[row + 1] {
-            visit(self.sparse_terms[entry] as usize, self.sparse_value(entry));
+            visit(
+                self.sparse_terms[entry] as usize,
+                self.sparse_values.as_ref().map_or(1.0, |values| values.wide()[entry]),
+            );
         }
-    }
-
-    #[inline(always)]
-    pub(crate) fn sparse_value(&self, entry: usize) -> f64 {
-        self.sparse_values.as_ref().map_or(1.0, |values| values.wide()[entry])
     }
 
     /// The numbers of all blocks.

@@ -1,7 +1,7 @@
 //! Every layout and every vector path against plain dense arithmetic.
 
 use faer::Mat;
-use lanes::{Pack, Real};
+use lanes::Pack;
 
 use crate::*;
 
@@ -105,7 +105,12 @@ fn whole_matrix_products_match_dense_arithmetic() {
     });
 }
 
-fn check_chain_products<T: Real>(matrix: &Matrix, plain: &Mat<f64>, width: usize, tolerance: f64) {
+fn check_chain_products<T: Element>(
+    matrix: &Matrix,
+    plain: &Mat<f64>,
+    width: usize,
+    tolerance: f64,
+) {
     let weights: Vec<Pack<T>> =
         (0..plain.ncols() * width).map(|at| Pack::from_fn(|lane| noise(at * 16 + lane))).collect();
     let mut outputs = Pack::zeros(plain.nrows() * width);

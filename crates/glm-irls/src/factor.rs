@@ -119,11 +119,8 @@ impl Factor {
         inverse
     }
 
-    /// The log determinant, which is −∞ if a column is dependent.
+    /// The log determinant, when no column is dependent.
     pub(crate) fn ln_determinant(&self) -> f64 {
-        if !self.dependent.is_empty() {
-            return f64::NEG_INFINITY;
-        }
         self.inverse_scales
             .iter()
             .enumerate()

@@ -104,7 +104,11 @@ pub(crate) fn climb(
         }
         factor = Factor::new(curvature(&best.theta));
     }
-    best.converged = dot(&best.gradient, &factor.solve(&best.gradient))
-        <= 2.0 * round.gain.max(GOOD_ENOUGH_GAIN);
+    best.converged = has_converged(&best, &factor, round.gain);
     (best, factor)
+}
+
+/// Whether a Newton step would gain no more than `gain`, or than rounding allows.
+pub(crate) fn has_converged(best: &Optimum, curvature: &Factor, gain: f64) -> bool {
+    dot(&best.gradient, &curvature.solve(&best.gradient)) <= 2.0 * gain.max(GOOD_ENOUGH_GAIN)
 }

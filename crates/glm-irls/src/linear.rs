@@ -1,10 +1,13 @@
 //! The linear model's outputs, information and coordinate updates.
 
-use design::{BLOCK_ROWS, Block, Matrix};
+use std::f64::consts::FRAC_PI_8;
+
+use design::{BLOCK_ROWS, Block, Element, Matrix};
 use faer::{Mat, MatRef};
-use lanes::{Pack, Real, dispatch};
+use lanes::{Pack, dispatch};
 use likelihood::{
-    Coordinates, CurvatureBlock, Layers, Likelihood, Model, OutputCache, Problem, TouchedRows,
+    Coordinates, CurvatureBlock, Layers, Likelihood, Model, OutputCache, Problem, TouchedRows, dot,
+    map_outputs,
 };
 use rayon::prelude::*;
 
@@ -29,7 +32,7 @@ impl Linear {
     }
 }
 
-impl<T: Real> Layers<T> for Linear {
+impl<T: Element> Layers<T> for Linear {
     fn forward(&self, block: &Block, theta: &[Pack<T>], scratch: &mut [Pack<T>]) {
         block.times(theta, self.outputs, scratch);
     }
@@ -59,11 +62,11 @@ impl Model for Linear {
     }
 
     fn curvature(&self, problem: &Problem, thetas: &[Vec<f64>]) -> Vec<CurvatureBlock> {
-        let means: Vec<_> = thetas.par_iter().map(|theta| means(problem, theta)).collect();
-        vec![CurvatureBlock {
-            indices: (0..self.parameters()).collect(),
-            matrix: information(problem, &means),
-        }]
+        let matrix = match thetas {
+            [theta] => information(problem, &means(problem, theta)),
+            _ => smoothed_information(problem, thetas),
+        };
+        vec![CurvatureBlock { indices: (0..self.parameters()).collect(), matrix }]
     }
 
     fn coordinates<'a>(
@@ -100,20 +103,54 @@ pub(crate) fn means(problem: &Problem, theta: &[f64]) -> Vec<f64> {
     problem.family.means(&outputs(problem, theta))
 }
 
-/// The Fisher information at σ = 1, averaged over several sets of [`means`].
-pub(crate) fn information(problem: &Problem, means: &[Vec<f64>]) -> Mat<f64> {
-    let (family, share) = (problem.family, (means.len() as f64).recip());
+/// The Fisher information at σ = 1, given each row's [`means`].
+pub(crate) fn information(problem: &Problem, means: &[f64]) -> Mat<f64> {
+    information_with(problem, means, problem.weights())
+}
+
+fn information_with(problem: &Problem, means: &[f64], weights: &[f64]) -> Mat<f64> {
+    let family = problem.family;
     weighted_gram(problem, |a, b| {
-        let mut weights = vec![0.0; problem.weights().len()];
-        for means in means {
-            for ((sum, mean), weight) in
-                weights.iter_mut().zip(means.chunks_exact(family.outputs())).zip(problem.weights())
-            {
-                *sum += share * weight * family.covariance(mean, a, b);
-            }
-        }
-        weights
+        means
+            .chunks_exact(family.outputs())
+            .zip(weights)
+            .map(|(mean, weight)| weight * family.covariance(mean, a, b))
+            .collect()
     })
+}
+
+/// The information averaged over a posterior, of which `thetas` are a few draws.
+///
+/// A row whose class is all but certain is a wall that few draws touch, so a plain average would
+/// miss it, and every step would then have to be short enough to bounce off it. Instead each
+/// row's outputs are taken as normal, and softened as in MacKay's (1992) moderated output.
+fn smoothed_information(problem: &Problem, thetas: &[Vec<f64>]) -> Mat<f64> {
+    let (model, matrix, count) = (Linear::of(problem), &problem.matrix, thetas.len() as f64);
+    let mean: Vec<f64> = (0..model.parameters())
+        .map(|at| thetas.iter().map(|theta| theta[at]).sum::<f64>() / count)
+        .collect();
+    let (mut eta, mut weights) = (outputs(problem, &mean), problem.weights().to_vec());
+    if problem.family.classes().is_some() {
+        let deviations: Vec<Vec<f64>> = thetas
+            .iter()
+            .map(|theta| theta.iter().zip(&mean).map(|(x, mean)| x - mean).collect())
+            .collect();
+        let deviations: Vec<&[f64]> = deviations.iter().map(Vec::as_slice).collect();
+        let variances = map_outputs(&model, matrix, model.outputs, &deviations, |_, eta| {
+            dot(eta, eta) / eta.len() as f64
+        });
+
+        for (row, (eta, weight)) in
+            eta.chunks_mut(model.outputs).zip(&mut weights).enumerate().take(matrix.rows())
+        {
+            let softness = (1.0 + FRAC_PI_8 * variances[matrix.source_row(row)]).sqrt().recip();
+            eta.iter_mut().for_each(|eta| *eta *= softness);
+            // The average would scale by the softness itself. Its root leans towards the wall's own
+            // stiffness, which is what limits the step.
+            *weight *= softness.sqrt();
+        }
+    }
+    information_with(problem, &problem.family.means(&eta), &weights)
 }
 
 /// Σ over rows of xxᵀ ⊗ W, where `weights(a, b)` gives entry a, b of each row's symmetric W.
@@ -159,6 +196,9 @@ impl OutputCovariances {
     pub fn new(matrix: &Matrix, covariance: MatRef<f64>) -> Self {
         let (terms, outputs) = (matrix.terms(), covariance.nrows() / matrix.terms());
         let forms = |(a, b)| {
+            if outputs == 1 {
+                return matrix.quadratic_forms(covariance);
+            }
             let between = Mat::from_fn(terms, terms, |left, right| {
                 covariance[(left * outputs + a, right * outputs + b)]
             });
@@ -187,9 +227,9 @@ impl Coordinates for LinearCoordinates<'_> {
         let touched = &self.terms[self.last_term];
         self.cache.begin(touched);
         let moved = self.cache.proposed[parameter % outputs..].iter_mut().step_by(outputs);
-        dispatch!(self.problem.matrix.level(), _ => {
+        dispatch!(self.problem.matrix.level(), simd => {
             for (eta, &x) in moved.zip(&touched.values) {
-                *eta += step * x;
+                *eta = (step.load(simd) * x + eta.load(simd)).pack();
             }
         });
         self.cache.change(touched)

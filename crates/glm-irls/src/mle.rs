@@ -173,7 +173,7 @@ pub(crate) fn climb_likelihood(
     let model = Linear::of(problem);
     climb(
         |theta, gradient| model.on(problem).at(theta, gradient),
-        |theta| information(problem, &[means(problem, theta)]),
+        |theta| information(problem, &means(problem, theta)),
         from,
         Stopping { gain, iterations: steps_per_round(problem) },
         separation::proof_of_complete(problem),

@@ -10,9 +10,9 @@ mod path;
 mod real;
 mod vector;
 
-pub use fearless_simd::{Level, Simd, dispatch};
-pub use mirrored::Mirrored;
-pub use pack::{Pack, blend, gather, lane, splat};
-pub use path::{level, paths};
+pub use fearless_simd::Simd;
+pub use mirrored::{Mirrored, prefetch};
+pub use pack::{Pack, add_scaled, blend, gather, lane, splat};
+pub use path::{Level, level, paths};
 pub use real::Real;
 pub use vector::Vector;

@@ -38,3 +38,18 @@ impl Mirrored {
         self.narrow.get_or_init(|| self.wide().iter().map(|&x| x as f32).collect())
     }
 }
+
+/// Asks for the cache line `ahead` values past the start of `values`, which need not exist.
+#[inline(always)]
+pub fn prefetch<T>(values: &[T], ahead: usize) {
+    let address = values.as_ptr().wrapping_add(ahead);
+    cfg_select! {
+        target_arch = "x86_64" => {
+            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+            #[expect(unsafe_code, reason = "the portable prefetch hint is not stable")]
+            // SAFETY: every x86-64 has SSE, and a prefetch never faults, whatever the address.
+            unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
+        }
+        _ => { _ = address; }
+    }
+}

@@ -1,4 +1,7 @@
-//! One cache line of numbers, and plain arithmetic on it for code outside the hot kernels.
+//! One cache line of numbers, and plain arithmetic on it.
+//!
+//! That arithmetic is for code outside kernels. Inside a dispatched loop the compiler vectorises
+//! it across packs, with slow gathers, so kernels load a [`Vector`] first.
 
 use std::ops::{Add, AddAssign, Deref, DerefMut, Mul, Sub};
 
@@ -56,13 +59,6 @@ impl<T: Real> Pack<T> {
     #[inline(always)]
     pub fn sum(&self) -> f64 {
         self.iter().map(|x| x.wide()).sum()
-    }
-
-    /// The `part`th run of eight lanes, as `f64`.
-    #[inline(always)]
-    pub fn widen(&self, part: usize) -> Pack {
-        let eight = &self[part * f64::LANES..][..f64::LANES];
-        Pack::from_fn(|lane| eight[lane].wide())
     }
 
     /// These numbers in registers.
@@ -141,6 +137,15 @@ pub fn blend<T: Real>(mask: Pack<T>, from: &[Pack<T>], to: &mut [Pack<T>]) {
     crate::dispatch!(crate::level(), simd => {
         for (to, from) in to.iter_mut().zip(from) {
             *to = mask.load(simd).if_positive(from.load(simd), to.load(simd)).pack();
+        }
+    });
+}
+
+/// Adds `factor` times each of `from` to `to`.
+pub fn add_scaled<T: Real>(to: &mut [Pack<T>], factor: Pack<T>, from: &[Pack<T>]) {
+    crate::dispatch!(crate::level(), simd => {
+        for (to, from) in to.iter_mut().zip(from) {
+            *to = from.load(simd).mul_add(factor.load(simd), to.load(simd)).pack();
         }
     });
 }

@@ -29,6 +29,8 @@ pub trait Real: SimdFloatElement + AddAssign + Send + Sync + 'static {
     fn wide(self) -> f64;
     /// The copy of `values` in this precision.
     fn view(values: &Mirrored) -> &[Self];
+    /// The `part`th run of eight lanes, as `f64`.
+    fn widen<S: Simd>(x: Self::Registers<S>, part: usize) -> f64x8<S>;
     /// Moves the low bits of the mantissa into the exponent.
     fn raise<S: Simd>(x: Self::Registers<S>) -> Self::Registers<S>;
     /// Splits a positive normal number into a factor in [√½, √2) and a power of two.
@@ -36,7 +38,7 @@ pub trait Real: SimdFloatElement + AddAssign + Send + Sync + 'static {
 }
 
 macro_rules! real {
-    ($float:ident, $registers:ident, $bits:ident, $lanes:literal, $view:ident) => {
+    ($float:ident, $registers:ident, $bits:ident, $lanes:literal, $view:ident, $widen:ident) => {
         impl Real for $float {
             const LANES: usize = $lanes;
             const PRECISE: bool = $lanes == 8;
@@ -61,6 +63,11 @@ macro_rules! real {
             }
 
             #[inline(always)]
+            fn widen<S: Simd>(x: $registers<S>, part: usize) -> f64x8<S> {
+                $widen(x, part)
+            }
+
+            #[inline(always)]
             fn raise<S: Simd>(x: $registers<S>) -> $registers<S> {
                 (x.bitcast::<$bits<S>>() << Self::MANTISSA).bitcast()
             }
@@ -80,5 +87,16 @@ macro_rules! real {
     };
 }
 
-real!(f64, f64x8, u64x8, 8, wide);
-real!(f32, f32x16, u32x16, 16, narrow);
+#[inline(always)]
+fn whole<S: Simd>(x: f64x8<S>, _: usize) -> f64x8<S> {
+    x
+}
+
+#[inline(always)]
+fn half<S: Simd>(x: f32x16<S>, part: usize) -> f64x8<S> {
+    let (low, high) = x.widen();
+    if part == 0 { low } else { high }
+}
+
+real!(f64, f64x8, u64x8, 8, wide, whole);
+real!(f32, f32x16, u32x16, 16, narrow, half);

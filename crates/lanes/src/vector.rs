@@ -44,10 +44,22 @@ impl<T: Real, S: Simd> Vector<T, S> {
         Pack(self.0.to_array())
     }
 
+    /// The `part`th run of eight lanes, as `f64`.
+    #[inline(always)]
+    pub fn widen(self, part: usize) -> Vector<f64, S> {
+        Vector(T::widen(self.0, part))
+    }
+
     /// `self * factor + addend`, fused where the processor can.
     #[inline(always)]
     pub fn mul_add(self, factor: Self, addend: Self) -> Self {
         Self(self.0.mul_add(factor.0, addend.0))
+    }
+
+    /// The total over lanes.
+    #[inline(always)]
+    pub fn sum(self) -> T {
+        self.0.reduce_sum()
     }
 
     /// The absolute value.

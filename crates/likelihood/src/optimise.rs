@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-const MEMORY: usize = 12;
+const MEMORY: usize = 20;
 const LINE_SEARCH_TRIALS: usize = 40;
 
 /// When a search ends.

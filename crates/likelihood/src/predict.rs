@@ -96,11 +96,11 @@ pub fn sum_responses(
                         .for_each(|(at, eta)| *eta = *eta + rows[at / outputs].0);
                 }
                 family.to_means(matrix.level(), packs);
-                lanes::dispatch!(matrix.level(), _ => {
+                lanes::dispatch!(matrix.level(), simd => {
                     for ((means, sums), &(_, weight)) in packs.chunks(outputs).zip(sums.chunks_mut(outputs)).zip(&rows) {
                         for ((&mean, sum), total) in means.iter().zip(sums).zip(&mut by_theta[batch * outputs..]) {
-                            *sum += mean * live[batch];
-                            *total += mean * weight;
+                            *sum = mean.load(simd).mul_add(live[batch].load(simd), sum.load(simd)).pack();
+                            *total = (mean.load(simd) * weight + total.load(simd)).pack();
                         }
                     }
                 });

@@ -37,8 +37,8 @@ impl Likelihood<'_> {
     ) -> Pack<T> {
         let gradient = if want == Want::Value { &mut [] } else { gradient };
         gradient.fill(Pack::zero());
-        let work = if spread == Spread::Rows { self.work() / 2 } else { self.work() / 4 };
-        let parts = self.problem.matrix.parts(work, gradient.len());
+
+        let parts = self.problem.matrix.parts(self.work() / 2, gradient.len());
         let value = if let [all] = &parts[..] {
             self.add_blocks(all.clone(), spread, theta, want, gradient)
         } else {

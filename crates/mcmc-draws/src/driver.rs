@@ -13,11 +13,11 @@ const MOST_DRAWS: usize = 4000;
 /// With an R-hat above this the chains have not arrived, and their draws count as warm-up.
 const UNSETTLED_RHAT: f64 = 1.2;
 /// How many times a run may start again.
-const MAX_RESTARTS: i32 = 4;
+const MAX_RESTARTS: usize = 4;
 /// The fewest iterations worth diagnosing, drawn even when the budget is spent.
 const FEWEST_ITERATIONS: usize = 32;
-/// Roughly the vector operations of an iteration's bookkeeping, for each coordinate.
-const OVERHEAD: f64 = 100.0;
+/// Roughly the vector operations of an iteration's bookkeeping, for each coordinate of eight chains.
+const OVERHEAD: f64 = 150.0;
 
 /// A finished run.
 #[derive(Clone, Debug)]
@@ -44,9 +44,10 @@ struct Driver<'a> {
     stores: Vec<Store>,
     chains: usize,
     quantities: usize,
+    starts: usize,
     iterations: usize,
     divergences: usize,
-    /// By each group, on average.
+
     spent: f64,
     work_per_iteration: f64,
     diagnose_seconds: f64,
@@ -67,6 +68,7 @@ pub fn run(sampler: &mut dyn Sampler, job: &Job) -> Run {
         stores: Vec::new(),
         chains,
         quantities,
+        starts: 0,
         iterations: 0,
         divergences: 0,
         spent: 0.0,
@@ -92,36 +94,56 @@ impl Driver<'_> {
         let thin = self.job.settings.thin.unwrap_or(1);
         self.stores =
             self.sampler.groups().iter().map(|group| Store::new(group.chains(), thin)).collect();
-        (self.iterations, self.divergences) = (0, 0);
+        (self.starts, self.iterations, self.divergences) = (self.starts + 1, 0, 0);
     }
 
     fn until_converged(&mut self) -> Run {
-        let thin = self.job.settings.thin.unwrap_or(1);
-        let first_length = self.sampler.first_length().max(400 * thin);
-        let (mut goal, mut restarts, mut caution) = (first_length, 0, 0);
+        let first_length =
+            self.sampler.first_length().max(400 * self.job.settings.thin.unwrap_or(1));
+        let (mut goal, mut caution) = (first_length, 0);
         loop {
             // A short first leg measures what an iteration costs.
             self.extend_to(FEWEST_ITERATIONS);
-            self.extend_to(goal.min(self.iterations + self.affordable()));
+            goal = goal.min(self.iterations + self.affordable());
+            while self.iterations < goal && !(self.divergences > 0 && self.can_restart()) {
+                self.extend_to(goal.min(self.iterations + first_length / 4));
+            }
+            if self.divergences > 0 && self.can_restart() {
+                caution += 1;
+                self.start(caution);
+                continue;
+            }
             let run = self.check();
-            let affordable = self.affordable();
-            if run.verdict.converged || affordable < self.iterations / 4 {
+            if run.verdict.converged
+                || self.divergences > 0
+                || self.affordable() < self.iterations / 4
+            {
                 return run;
             }
-            let unsettled = run.verdict.max_rhat.is_none_or(|rhat| rhat > UNSETTLED_RHAT);
-            if (self.divergences > 0 || unsettled)
-                && restarts < MAX_RESTARTS
-                && affordable > 2 * self.iterations
-            {
-                (restarts, caution) = (restarts + 1, caution + i32::from(self.divergences > 0));
-                goal = if unsettled { 2 * self.iterations } else { self.iterations };
+            let shortfall = shortfall(&run.verdict, self.chains);
+            // A slow quantity diffuses, so its ESS grows with the square of a move's length.
+            let stretch =
+                (shortfall * self.iterations as f64 / first_length as f64 / 1.5).sqrt().min(3.0);
+            let can_stretch =
+                stretch > 1.7 && self.affordable() as f64 > 2.0 * stretch * first_length as f64;
+            if self.can_restart() && can_stretch && self.sampler.lengthen(stretch) {
+                goal = first_length;
                 self.start(caution);
-            } else if self.divergences > 0 {
-                return run;
+            } else if self.can_restart()
+                && run.verdict.max_rhat.is_none_or(|rhat| rhat > UNSETTLED_RHAT)
+            {
+                goal *= 2;
+                self.start(caution);
             } else {
-                goal = (self.iterations as f64 * growth(&run.verdict, self.chains)) as usize;
+                goal = (self.iterations as f64 * (1.25 * shortfall).clamp(1.5, 4.0)) as usize;
             }
         }
+    }
+
+    /// Whether the budget has room to warm up again and still draw more than there is now.
+    fn can_restart(&self) -> bool {
+        self.starts <= MAX_RESTARTS
+            && self.affordable() > 2 * self.iterations.max(self.sampler.first_length() / 2)
     }
 
     /// The further iterations that the budget, and under a set thinning the store, have room for.
@@ -160,8 +182,9 @@ impl Driver<'_> {
                 effort
             })
             .collect();
-        let work = efforts.iter().map(|effort| effort.work).sum::<f64>() / efforts.len() as f64;
-        self.work_per_iteration = work / more as f64 + OVERHEAD * job.target.dimension() as f64;
+        let work = efforts.iter().map(|effort| effort.work).sum::<f64>();
+        self.work_per_iteration = work / more as f64
+            + OVERHEAD * (self.chains.div_ceil(8) * job.target.dimension()) as f64;
         self.spent += self.work_per_iteration * more as f64;
         self.divergences += efforts.iter().map(|effort| effort.divergences).sum::<usize>();
         self.iterations = goal;
@@ -193,10 +216,10 @@ impl Driver<'_> {
 }
 
 /// How much longer a run should be to pass: R-hat² − 1 falls, and ESS rises, in step with length.
-fn growth(verdict: &Verdict, chains: usize) -> f64 {
+fn shortfall(verdict: &Verdict, chains: usize) -> f64 {
     let by_rhat =
         verdict.max_rhat.map(|rhat| (rhat * rhat - 1.0) / (RHAT_LIMIT * RHAT_LIMIT - 1.0));
     let by_ess =
         [verdict.min_ess_bulk, verdict.min_ess_tail].map(|ess| Some(required_ess(chains) / ess?));
-    (1.25 * by_ess.into_iter().chain([by_rhat]).flatten().fold(0.0, f64::max)).clamp(1.5, 4.0)
+    by_ess.into_iter().chain([by_rhat]).flatten().fold(0.0, f64::max)
 }

@@ -8,6 +8,8 @@ use crate::{Whitening, fill_normal, stream};
 
 /// The most numbers that a run keeps: chains × draws × monitored quantities.
 pub const MAX_STORED_VALUES: usize = 100_000_000;
+/// About forty seconds on two cores.
+pub const DEFAULT_BUDGET: f64 = 3e11;
 /// Starting points lie this many approximate standard deviations from the mode.
 const OVERDISPERSION: f64 = 1.5;
 /// Random starting points are uniform within this of zero.
@@ -30,8 +32,10 @@ pub struct Settings {
     pub seed: u64,
     /// The coverage of the summaries' intervals.
     pub level: f64,
-    /// The vector operations that each group of chains may spend before a run gives up.
+    /// The vector operations that all chains together may spend before a run gives up.
     pub budget: f64,
+    /// The shortest trajectory that HMC may choose. A standard normal forgets its start in π/2.
+    pub trajectory: f64,
     /// About how many parameter vectors to keep for predictions.
     pub parameter_draws: usize,
 }
@@ -46,7 +50,8 @@ impl Default for Settings {
             random_start: false,
             seed: 1,
             level: 0.95,
-            budget: 2e11,
+            budget: DEFAULT_BUDGET,
+            trajectory: std::f64::consts::FRAC_PI_2,
             parameter_draws: 4096,
         }
     }

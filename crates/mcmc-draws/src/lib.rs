@@ -16,7 +16,7 @@ mod whitening;
 
 pub use adaptation::{StepSize, windows};
 pub use driver::{Run, run};
-pub use job::{Event, Job, MAX_STORED_VALUES, Monitor, Settings};
+pub use job::{DEFAULT_BUDGET, Event, Job, MAX_STORED_VALUES, Monitor, Settings};
 pub use random::{Stream, acceptance, accepts, fill_normal, stream};
 pub use sampler::{Effort, Group, Sampler, group_sizes};
 pub use whitening::Whitening;

@@ -39,9 +39,14 @@ pub trait Group: Send {
 
 /// A way to move chains.
 pub trait Sampler {
-    /// Adapts, from wherever the chains are, and returns the work that each group spent.
+    /// Adapts, from wherever the chains are, and returns the work spent.
     /// `iterations` is the user's choice, if any. Each step up in `caution` asks for smaller steps.
     fn warm_up(&mut self, iterations: Option<usize>, caution: i32) -> f64;
+
+    /// Asks for moves that are `factor` times as long from the next warm-up on, and says whether it can.
+    fn lengthen(&mut self, _factor: f64) -> bool {
+        false
+    }
 
     /// The chains.
     fn groups(&mut self) -> Vec<&mut dyn Group>;

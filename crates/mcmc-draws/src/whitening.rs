@@ -89,9 +89,9 @@ impl Whitening {
     /// The position with the given scores.
     pub fn position<T: Real>(&self, scores: &[Pack<T>], position: &mut [Pack<T>]) {
         self.displacement(scores, position);
-        lanes::dispatch!(lanes::level(), _ => {
+        lanes::dispatch!(lanes::level(), simd => {
             for (x, &centre) in position.iter_mut().zip(&self.centre) {
-                *x = *x + centre;
+                *x = (x.load(simd) + centre).pack();
             }
         });
     }

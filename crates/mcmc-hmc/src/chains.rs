@@ -14,6 +14,8 @@ use crate::trajectory::{Point, Trajectory};
 const DIVERGENT_ENERGY: f64 = 1000.0;
 /// Each chain's step is the shared one times a factor within this of 1.
 const JITTER: f64 = 0.25;
+/// Near π a trajectory only mirrors each normal coordinate, so from here on its length varies widely.
+const RESONANT_LENGTH: f64 = 2.4;
 /// How often a chain takes a much smaller step, which frees it from a stiff corner.
 const CAREFUL_SHARE: f64 = 0.04;
 
@@ -102,9 +104,9 @@ impl<'a, T: Precision> Chains<'a, T> {
 
     /// Sets `proposed` from the trajectory's end.
     fn evaluate(&mut self, part: usize) {
-        dispatch!(lanes::level(), _ => {
+        dispatch!(lanes::level(), simd => {
             for (wide, score) in self.wide_scores.iter_mut().zip(&self.trajectory.point.scores) {
-                *wide = score.widen(part);
+                *wide = score.load(simd).widen(part).pack();
             }
         });
         self.whitening.position(&self.wide_scores, &mut self.proposed.position);
@@ -144,7 +146,10 @@ impl<'a, T: Precision> Chains<'a, T> {
         fill_normal(&mut self.rng, &mut self.trajectory.momentum);
         let kinetic: Vec<Pack> =
             (0..self.exact.len()).map(|part| self.trajectory.kinetic_energy(part)).collect();
-        self.trajectory.integrate(self.target, &self.whitening, sizes, self.stride.count);
+        let Stride { size, count } = self.stride;
+        let spread = if size * count as f64 > RESONANT_LENGTH { count / 2 } else { 0 };
+        let count = self.rng.random_range(count - spread..=count + spread);
+        self.trajectory.integrate(self.target, &self.whitening, sizes, count);
 
         let (mut accepted, mut divergences) = (Pack::<T>::zero(), 0);
         for (part, kinetic) in kinetic.into_iter().enumerate() {
@@ -162,7 +167,8 @@ impl<'a, T: Precision> Chains<'a, T> {
                 self.shrinkage[chain] =
                     (self.shrinkage[chain] * if hopeless { 0.4 } else { 1.6 }).min(1.0);
             }
-            let (kept, mask) = (&mut self.exact[part], accepted.widen(part));
+            let (kept, mask) =
+                (&mut self.exact[part], Pack::from_fn(|lane| accepted.at(8 * part + lane)));
             lanes::blend(mask, &self.proposed.position, &mut kept.position);
             lanes::blend(
                 mask,
@@ -172,10 +178,7 @@ impl<'a, T: Precision> Chains<'a, T> {
         }
         lanes::blend(accepted, &self.trajectory.point.scores, &mut self.point.scores);
         lanes::blend(accepted, &self.trajectory.point.force, &mut self.point.force);
-        Effort {
-            work: self.work_per_step() * (self.stride.count + self.exact.len()) as f64,
-            divergences,
-        }
+        Effort { work: self.work_per_step() * (count + self.exact.len()) as f64, divergences }
     }
 }
 

@@ -204,7 +204,7 @@ impl Sampler for Nuts {
             chain.ask(Request::WarmUp { iterations, acceptance });
             chain.advance().work
         };
-        self.0.par_iter_mut().map(warm_up).reduce(|| 0.0, f64::max)
+        self.0.par_iter_mut().map(warm_up).collect::<Vec<_>>().iter().sum()
     }
 
     fn groups(&mut self) -> Vec<&mut dyn Group> {

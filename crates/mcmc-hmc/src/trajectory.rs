@@ -5,7 +5,7 @@
 //! posterior is to normal, the longer a step can be.
 
 use design::Spread;
-use lanes::{Pack, dispatch};
+use lanes::{Pack, Vector, dispatch};
 use likelihood::{Precision, Target, Want};
 use mcmc_draws::Whitening;
 
@@ -46,11 +46,7 @@ impl<T: Precision> Trajectory<T> {
             &mut self.gradient,
         );
         whitening.pull_back(&self.gradient, force);
-        dispatch!(lanes::level(), _ => {
-            for (force, &score) in force.iter_mut().zip(&*scores) {
-                *force += score;
-            }
-        });
+        lanes::add_scaled(force, Pack::splat(1.0), scores);
     }
 
     /// Takes `count` steps, each lane with its own size.
@@ -73,22 +69,24 @@ impl<T: Precision> Trajectory<T> {
 
     fn kick_and_rotate(&mut self, kick: Pack<T>, cos: Pack<T>, sin: Pack<T>) {
         let Point { scores, force } = &mut self.point;
-        dispatch!(lanes::level(), _ => {
-            for ((score, momentum), &force) in scores.iter_mut().zip(&mut self.momentum).zip(&*force) {
-                let kicked = *momentum + force * kick;
-                (*score, *momentum) = (*score * cos + kicked * sin, kicked * cos - *score * sin);
+        dispatch!(lanes::level(), simd => {
+            let (kick, cos, sin) = (kick.load(simd), cos.load(simd), sin.load(simd));
+            for ((score, momentum), force) in scores.iter_mut().zip(&mut self.momentum).zip(&*force) {
+                let (start, kicked) = (score.load(simd), force.load(simd).mul_add(kick, momentum.load(simd)));
+                (*score, *momentum) = (start.mul_add(cos, kicked * sin).pack(), (kicked * cos - start * sin).pack());
             }
         });
     }
 
     /// The kinetic energy of the `part`th eight lanes.
     pub(crate) fn kinetic_energy(&self, part: usize) -> Pack {
-        dispatch!(lanes::level(), _ => {
-            let mut squares = Pack::zero();
+        dispatch!(lanes::level(), simd => {
+            let mut squares = Vector::zero(simd);
             for momentum in &self.momentum {
-                squares += momentum.widen(part) * momentum.widen(part);
+                let momentum = momentum.load(simd).widen(part);
+                squares = momentum.mul_add(momentum, squares);
             }
-            squares * 0.5
+            (squares * 0.5).pack()
         })
     }
 }

@@ -5,6 +5,7 @@
 //! lengthened until the slowest monitored quantity forgets its start.
 
 use std::f64::consts::FRAC_PI_2;
+use std::ops::Range;
 use std::sync::Arc;
 
 use lanes::Pack;
@@ -13,12 +14,19 @@ use mcmc_draws::{Group, Job, Sampler, StepSize, Whitening, group_sizes, stream, 
 use rayon::prelude::*;
 
 use crate::chains::{Chains, Mode, Stride};
+use crate::motion::Motion;
 
 const ACCEPTANCE: f64 = 0.8;
 const WINDOWS: [usize; 4] = [6, 10, 14, 10];
 /// While a window still lengthens the trajectory by more than this, another follows.
 const UNSETTLED_GROWTH: f64 = 1.25;
 const MAX_EXTRA_WINDOWS: usize = 8;
+/// After a divergence, steps are at most this share of what they were.
+const RETREAT: f64 = 0.65;
+/// The mean over many chains has little noise, so the step can follow it closely.
+const GAIN: f64 = 1.2;
+/// Trajectories stay short enough for the budget to cover this many.
+const FEWEST_ITERATIONS: f64 = 400.0;
 const APPROACH_LEG: usize = 3;
 const MAX_APPROACH: usize = 240;
 const MAX_STEPS: usize = 256;
@@ -32,45 +40,44 @@ pub(crate) struct Hmc<'a, T: Precision> {
     groups: Vec<Chains<'a, T>>,
     step: StepSize,
     length: f64,
-    target_acceptance: f64,
+    shortest: f64,
+    /// Divergences lower this.
+    longest_step: f64,
+    caution: i32,
     work: f64,
-}
-
-fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
 }
 
 impl<'a, T: Precision> Hmc<'a, T> {
     pub(crate) fn new(job: &'a Job<'a>, whitening: Whitening, starts: &[Vec<f64>]) -> Self {
         let whitening = Arc::new(whitening);
         let members: Vec<_> = group_sizes(starts.len(), T::LANES).collect();
-        let group = |(number, members)| {
+        let group = |(number, members): (usize, Range<usize>)| {
             Chains::new(job.target, &whitening, &starts[members], stream(job.settings.seed, number))
         };
         Self {
             job,
-            groups: members
-                .into_par_iter()
-                .enumerate()
-                .map(|(number, members): (usize, std::ops::Range<usize>)| group((number, members)))
-                .collect(),
+            groups: members.into_par_iter().enumerate().map(group).collect(),
             step: StepSize::new(
                 1.5 * (job.target.dimension() as f64).powf(-0.25),
                 StepSize::EXPONENT,
             ),
-            length: FRAC_PI_2,
-            target_acceptance: ACCEPTANCE,
+            length: job.settings.trajectory,
+            shortest: job.settings.trajectory,
+            longest_step: FRAC_PI_2,
+            caution: 0,
             work: 0.0,
         }
     }
 
     fn set_stride(&mut self) {
-        let step = self.step.get();
-        let most = ((self.job.settings.budget / self.groups[0].work_per_step() / 1000.0) as usize)
+        let step = self.step.get().min(self.longest_step);
+        let most = ((self.job.settings.budget
+            / self.groups.len() as f64
+            / self.groups[0].work_per_step()
+            / FEWEST_ITERATIONS) as usize)
             .clamp(4, MAX_STEPS);
         let count = ((self.length / step + 0.7) as usize).clamp(1, most);
-        let stride =
-            Stride { size: step.min(1.05 * self.length / count as f64).min(FRAC_PI_2), count };
+        let stride = Stride { size: step.min(1.05 * self.length / count as f64), count };
         self.groups.iter_mut().for_each(|group| group.stride = stride);
     }
 
@@ -79,7 +86,7 @@ impl<'a, T: Precision> Hmc<'a, T> {
         self.set_stride();
         let efforts: Vec<_> =
             self.groups.par_iter_mut().map(|group| group.transition(mode)).collect();
-        self.work += efforts[0].work;
+        self.work += efforts.iter().map(|effort| effort.work).sum::<f64>();
         let acceptances = self.groups.iter().flat_map(|group| &group.acceptances);
         acceptances.clone().sum::<f64>() / acceptances.count() as f64
     }
@@ -130,7 +137,8 @@ impl<'a, T: Precision> Hmc<'a, T> {
             .for_each(|(group, positions)| group.place(&whitening, positions));
     }
 
-    /// The monitored quantities of each eight chains, with the number of lanes in use.
+    /// The monitored quantities of each eight chains, with the number of lanes in use. The log
+    /// density is left out: it mixes through fresh momenta, however long the trajectory.
     fn snapshot(&self) -> Vec<(Vec<Pack>, usize)> {
         let parts = self.groups.iter().flat_map(|group| {
             group_sizes(group.chains(), 8)
@@ -138,64 +146,59 @@ impl<'a, T: Precision> Hmc<'a, T> {
                 .map(move |(part, chains)| (group.state(part), chains.len()))
         });
         parts
-            .map(|((positions, log_density), chains)| {
-                (self.job.quantities(positions, log_density), chains)
-            })
+            .map(|((positions, _), chains)| (self.job.quantities(positions, Pack::zero()), chains))
             .collect()
     }
 
     /// Tunes the step for `iterations`, and returns the factor by which the trajectory should grow.
     fn window(&mut self, iterations: usize) -> f64 {
-        self.step.restart(FRAC_PI_2);
+        self.step.restart(self.longest_step);
         let mut motion = Motion::new(self.snapshot());
         let mut accepted = 0.0;
         for _ in 0..iterations {
             let acceptance = self.iterate(Mode::Adapt);
-            self.step.update((acceptance - self.target_acceptance) * knob("GAIN", 1.2));
+            self.step.update((acceptance - ACCEPTANCE) * GAIN);
             accepted += acceptance / iterations as f64;
             motion.add(self.snapshot());
         }
         let Stride { size, count } = self.groups[0].stride;
         let turned = (1.0 - motion.slowest() / accepted.max(0.3)).clamp(-1.0, 1.0).acos();
-        if knob("TRACE", 0.0) > 0.0 {
-            let l = self.log_densities();
-            eprintln!(
-                "window {iterations} step {:.3} size {size:.3} x{count} len {:.2} acc {accepted:.2} turned {turned:.2} logp {:.1}",
-                self.step.get(),
-                self.length,
-                l.iter().sum::<f64>() / l.len() as f64
-            );
-        }
-        (knob("TURN", TURN) / turned).clamp(0.7, 2.0)
-            * (size * count as f64 / self.length).clamp(0.5, 1.0)
+        // The slowest of many noisy estimates looks slower than it is, so long trajectories ask for less.
+        let wanted = TURN.min(FRAC_PI_2 * (FRAC_PI_2 / self.length).powf(0.2));
+        (wanted / turned).clamp(0.7, 2.0) * (size * count as f64 / self.length).clamp(0.5, 1.0)
     }
 }
 
 impl<T: Precision> Sampler for Hmc<'_, T> {
     fn warm_up(&mut self, iterations: Option<usize>, caution: i32) -> f64 {
         let before = self.work;
-        self.target_acceptance = 1.0 - (1.0 - knob("ACC", ACCEPTANCE)) * 0.35_f64.powi(caution);
-        if caution > 0 {
-            self.step.restart(0.6 * self.groups[0].stride.size);
+        if caution > self.caution {
+            (self.caution, self.longest_step) = (caution, RETREAT * self.groups[0].stride.size);
         }
-        let approach = self.approach(iterations.map_or(MAX_APPROACH, |iterations| iterations / 2));
-        if knob("TRACE", 0.0) > 0.0 {
-            eprintln!("approach {approach} work/step {}", self.groups[0].work_per_step());
-        }
+        // Later warm-ups start in the bulk, and the driver has better evidence on the length.
+        let (approach, tune_length) = if before == 0.0 {
+            (self.approach(iterations.map_or(MAX_APPROACH, |iterations| iterations / 2)), true)
+        } else {
+            (0, false)
+        };
         let lengths = iterations
-            .map_or(WINDOWS.to_vec(), |iterations| windows(iterations - approach, &WINDOWS));
+            .map_or(WINDOWS[if tune_length { 0 } else { 2 }..].to_vec(), |iterations| {
+                windows(iterations - approach, &WINDOWS)
+            });
         if let Some((&last, tuning)) = lengths.split_last() {
-            let extra = if iterations.is_some() { 0 } else { MAX_EXTRA_WINDOWS };
+            let extra = if iterations.is_none() && tune_length { MAX_EXTRA_WINDOWS } else { 0 };
             let mut growth = f64::INFINITY;
             for (number, &length) in
-                tuning.iter().chain(std::iter::repeat_n(&(2 * last), extra)).enumerate()
+                tuning.iter().chain(std::iter::repeat_n(&last, extra)).enumerate()
             {
                 if number >= tuning.len() && (growth < UNSETTLED_GROWTH || self.is_over_budget()) {
                     break;
                 }
                 self.refresh_whitening();
                 growth = self.window(length);
-                self.length = (self.length * growth).clamp(FRAC_PI_2, knob("MAXT", 30.0));
+                if tune_length {
+                    self.length = (self.length * growth).max(self.shortest);
+                }
             }
             self.window(last);
         }
@@ -207,45 +210,15 @@ impl<T: Precision> Sampler for Hmc<'_, T> {
         self.groups.iter_mut().map(|group| group as _).collect()
     }
 
+    fn lengthen(&mut self, factor: f64) -> bool {
+        let count = self.groups[0].stride.count;
+        self.shortest = self.length * factor;
+        self.length = self.shortest;
+        self.set_stride();
+        self.groups[0].stride.count > count + count / 4
+    }
+
     fn first_length(&self) -> usize {
         400
-    }
-}
-
-/// How far each monitored quantity jumps, against how far it spreads.
-struct Motion {
-    last: Vec<(Vec<Pack>, usize)>,
-    origins: Vec<f64>,
-    /// For each quantity: the sums of its offsets from the origin, their squares, and its squared jumps.
-    sums: Vec<[Pack; 3]>,
-    count: f64,
-}
-
-impl Motion {
-    fn new(first: Vec<(Vec<Pack>, usize)>) -> Self {
-        let origins = lanes::lane(&first[0].0, 0);
-        Self { sums: vec![[Pack::zero(); 3]; origins.len()], origins, last: first, count: 0.0 }
-    }
-
-    fn add(&mut self, next: Vec<(Vec<Pack>, usize)>) {
-        for ((before, _), (after, chains)) in self.last.iter().zip(&next) {
-            let live = Pack::from_fn(|lane| f64::from(lane < *chains));
-            for (at, [offsets, squares, jumps]) in self.sums.iter_mut().enumerate() {
-                let (offset, jump) =
-                    ((after[at] - self.origins[at]) * live, (after[at] - before[at]) * live);
-                (*offsets, *squares, *jumps) =
-                    (*offsets + offset, *squares + offset * offset, *jumps + jump * jump);
-            }
-            self.count += *chains as f64;
-        }
-        self.last = next;
-    }
-
-    /// One less the largest lag-one autocorrelation.
-    fn slowest(&self) -> f64 {
-        let ratio = |[offsets, squares, jumps]: &[Pack; 3]| {
-            0.5 * jumps.sum() / (squares.sum() - offsets.sum().powi(2) / self.count)
-        };
-        self.sums.iter().take(knob("TAKE", 1e9) as usize).map(ratio).fold(2.0, f64::min)
     }
 }

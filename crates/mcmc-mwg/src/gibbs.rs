@@ -2,7 +2,7 @@
 
 use design::Spread;
 use faer::Col;
-use lanes::{Pack, dispatch};
+use lanes::Pack;
 use likelihood::{Coordinates, Posterior, Target, Want};
 use mcmc_draws::{
     Effort, Group, Job, Run, Sampler, StepSize, Stream, acceptance, accepts, fill_normal,
@@ -62,7 +62,7 @@ impl Conditional {
     }
 
     /// The change in the log prior when the scores move by `step` along `column`.
-    #[inline(always)]
+
     fn change(&mut self, column: &[(usize, f64)], step: Pack) -> Pack {
         let slope = column.iter().fold(Pack::zero(), |sum, &(score, x)| sum + self.pull[score] * x);
         let bend = if self.precision.is_empty() {
@@ -71,10 +71,7 @@ impl Conditional {
             self.response.fill(Pack::zero());
             for &(score, x) in column {
                 let precision = &self.precision[score * self.pull.len()..];
-                self.response
-                    .iter_mut()
-                    .zip(precision)
-                    .for_each(|(response, &entry)| *response += entry * x);
+                lanes::add_scaled(&mut self.response, Pack::splat(x), precision);
             }
             column.iter().fold(Pack::zero(), |sum, &(score, x)| sum + self.response[score] * x)
         };
@@ -82,15 +79,12 @@ impl Conditional {
     }
 
     /// Takes the step that [`change`](Self::change) was last asked about, where it is not zero.
-    #[inline(always)]
+
     fn take(&mut self, column: &[(usize, f64)], step: Pack) {
         if self.precision.is_empty() {
             column.iter().for_each(|&(score, x)| self.pull[score] += step * x);
         } else {
-            self.pull
-                .iter_mut()
-                .zip(&self.response)
-                .for_each(|(pull, &response)| *pull += response * step);
+            lanes::add_scaled(&mut self.pull, step, &self.response);
         }
     }
 }
@@ -156,7 +150,7 @@ impl<'a> Chains<'a> {
     }
 
     fn sweep(&mut self, adapt: bool) -> Effort {
-        let (posterior, level) = (self.posterior, lanes::level());
+        let posterior = self.posterior;
         let size = posterior.likelihood.model.parameters();
         self.prior.refresh(posterior.prior.scores(&self.position[..size]));
         fill_normal(&mut self.rng, &mut self.proposals);
@@ -170,11 +164,10 @@ impl<'a> Chains<'a> {
                 posterior.prior.column(parameter),
             );
             let gain = self.coordinates.propose(parameter, step);
-            let log_ratio =
-                gain * precision + dispatch!(level, _ => self.prior.change(column, step));
+            let log_ratio = gain * precision + self.prior.change(column, step);
             let accepted = self.decide(parameter, log_ratio, adapt);
             self.coordinates.settle(accepted);
-            dispatch!(level, _ => self.prior.take(column, step * accepted));
+            self.prior.take(column, step * accepted);
             self.position[parameter] += step * accepted;
             self.log_likelihood +=
                 Pack::from_fn(|lane| if accepted[lane] > 0.0 { gain[lane] } else { 0.0 });
@@ -231,7 +224,7 @@ impl Sampler for Gibbs<'_> {
         let warm_up = |group: &mut Chains| {
             (0..iterations.unwrap_or(WARMUP)).map(|_| group.sweep(true).work).sum::<f64>()
         };
-        self.0.par_iter_mut().map(warm_up).reduce(|| 0.0, f64::max)
+        self.0.par_iter_mut().map(warm_up).collect::<Vec<_>>().iter().sum()
     }
 
     fn groups(&mut self) -> Vec<&mut dyn Group> {

@@ -76,7 +76,8 @@ struct Metropolis<'a> {
 impl Sampler for Metropolis<'_> {
     fn warm_up(&mut self, iterations: Option<usize>, _: i32) -> f64 {
         let target = self.job.target;
-        let affordable = (self.job.settings.budget / 4.0) as usize / target.work();
+        let affordable =
+            (self.job.settings.budget / 4.0) as usize / (target.work() * self.groups.len());
         let iterations = iterations.unwrap_or((500 + 60 * target.dimension()).min(affordable));
         let mut work = 0.0;
         for (window, length) in windows(iterations, &[3, 1]).into_iter().enumerate() {
@@ -89,7 +90,7 @@ impl Sampler for Metropolis<'_> {
                 group.step.restart(f64::INFINITY);
                 (0..length).map(|_| group.transition(true).work).sum::<f64>()
             };
-            work += self.groups.par_iter_mut().map(adapt).reduce(|| 0.0, f64::max);
+            work += self.groups.par_iter_mut().map(adapt).collect::<Vec<_>>().iter().sum::<f64>();
         }
         work
     }

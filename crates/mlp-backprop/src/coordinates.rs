@@ -1,7 +1,7 @@
 //! Changing one weight at a time: only its own unit, and the rows where its input is not zero.
 
 use design::{BLOCK_ROWS, Spread};
-use lanes::{Pack, Simd, dispatch};
+use lanes::{Pack, Simd, Vector, dispatch};
 use likelihood::{Coordinates, OutputCache, Problem, TouchedRows};
 
 use crate::Network;
@@ -83,32 +83,38 @@ impl<'a> NetworkCoordinates<'a> {
 
     /// Fills `changes` with the change in the input of the weight's own unit, for each touched row.
     #[inline(always)]
-    fn change_input(&mut self, place: Place, step: Pack) {
+    fn change_input<S: Simd>(&mut self, simd: S, place: Place, step: Vector<f64, S>) {
         let (touched, layer) =
             (&self.touched[self.touched_by(place)], &self.network.layers[place.depth]);
         if place.depth == 0 || place.input == layer.inputs {
-            self.changes
-                .iter_mut()
-                .zip(&touched.values)
-                .for_each(|(change, &x)| *change = step * x);
+            for (change, &x) in self.changes.iter_mut().zip(&touched.values) {
+                *change = (step * x).pack();
+            }
         } else {
-            let below = self.current[place.depth - 1].values.chunks_exact(layer.inputs);
-            self.changes
+            for (change, values) in self
+                .changes
                 .iter_mut()
-                .zip(below)
-                .for_each(|(change, values)| *change = step * values[place.input]);
+                .zip(self.current[place.depth - 1].values.chunks_exact(layer.inputs))
+            {
+                *change = (step * values[place.input].load(simd)).pack();
+            }
         }
     }
 
     #[inline(always)]
     fn propagate<S: Simd>(&mut self, simd: S, place: Place, step: Pack) {
-        self.change_input(place, step);
+        self.change_input(simd, place, step.load(simd));
         let (layers, activation) = (&self.network.layers, self.network.activation);
         let rows = &self.touched[self.touched_by(place)].rows;
         let (changes, units) = (&mut self.changes[..rows.len()], layers[place.depth].units);
         let Some(above) = layers.get(place.depth + 1) else {
-            let outputs = self.outputs.proposed.chunks_exact_mut(units);
-            return outputs.zip(changes).for_each(|(eta, change)| eta[place.unit] += *change);
+            return add_to_unit(
+                simd,
+                &mut self.outputs.proposed[place.unit..],
+                units,
+                changes,
+                Pack::splat(1.0),
+            );
         };
         let (current, [proposed, higher @ ..]) =
             (&self.current[place.depth], &mut self.proposed[place.depth..])
@@ -117,9 +123,10 @@ impl<'a> NetworkCoordinates<'a> {
         };
         for (at, (&row, change)) in rows.iter().zip(changes.iter_mut()).enumerate() {
             let cell = row as usize * units + place.unit;
-            proposed.inputs[at] = current.inputs[cell] + *change;
-            proposed.values[at] = activation.of(proposed.inputs[at].load(simd)).pack();
-            *change = proposed.values[at] - current.values[cell];
+            let input = current.inputs[cell].load(simd) + change.load(simd);
+            let value = activation.of(input);
+            (proposed.inputs[at], proposed.values[at]) = (input.pack(), value.pack());
+            *change = (value - current.values[cell].load(simd)).pack();
         }
         let next = match higher.first_mut() {
             Some(next) => {
@@ -140,9 +147,7 @@ impl<'a> NetworkCoordinates<'a> {
             .iter()
             .enumerate()
         {
-            next.chunks_exact_mut(above.units)
-                .zip(&*changes)
-                .for_each(|(inputs, &change)| inputs[unit] += change * weight);
+            add_to_unit(simd, &mut next[unit..], above.units, changes, weight);
         }
         for (at, layer) in layers[place.depth + 2..].iter().enumerate() {
             let [Hidden { inputs, values }, rest @ ..] = &mut higher[at..] else { return };
@@ -190,6 +195,21 @@ impl<'a> NetworkCoordinates<'a> {
                 }
             }
         }
+    }
+}
+
+/// Adds `weight` times each change to every `units`th of `inputs`.
+#[inline(always)]
+fn add_to_unit<S: Simd>(
+    simd: S,
+    inputs: &mut [Pack],
+    units: usize,
+    changes: &[Pack],
+    weight: Pack,
+) {
+    for (at, change) in changes.iter().enumerate() {
+        inputs[at * units] =
+            change.load(simd).mul_add(weight.load(simd), inputs[at * units].load(simd)).pack();
     }
 }
 

@@ -16,9 +16,9 @@ use crate::Network;
 /// Each row is paired with as many parameter vectors as it takes to have this many pairs.
 const PAIRS: usize = 2500;
 /// The products that one estimate may take, in gradients' worth of work.
-const GRADIENTS_PER_ESTIMATE: usize = 1500;
+const GRADIENTS_PER_ESTIMATE: usize = 150;
 
-/// The finest grouping of parameters whose preconditioner costs no more than the gradient:
+/// The coarsest grouping of parameters whose preconditioner costs no more than the gradient:
 /// all together, or each unit's incoming weights, or each alone.
 fn groups(network: &Network, problem: &Problem, pairs: usize) -> Vec<Vec<usize>> {
     let work = network.work(&problem.matrix);

@@ -3,14 +3,16 @@
 //! Going forward, a hidden layer's place in the scratch space holds its activations. Going back,
 //! they are replaced by the derivatives in its inputs.
 
-use design::Block;
+use std::ops::Range;
+
+use design::{Block, Element};
 use lanes::{Pack, Real, Simd, Vector, dispatch};
 use likelihood::Layers;
 
 use crate::network::Layer;
 use crate::{Activation, Network};
 
-impl<T: Real> Layers<T> for Network {
+impl<T: Element> Layers<T> for Network {
     fn forward(&self, block: &Block, theta: &[Pack<T>], scratch: &mut [Pack<T>]) {
         block.times(theta, self.layers[0].units, &mut scratch[self.layers[0].values()]);
         for [below, layer] in self.layers.array_windows() {
@@ -73,17 +75,39 @@ impl Layer {
         outputs: &mut [Pack<T>],
     ) {
         let (weights, biases) = theta[self.parameters()].split_at(self.inputs * self.units);
-        for (inputs, outputs) in
-            inputs.chunks_exact(self.inputs).zip(outputs.chunks_exact_mut(self.units))
-        {
-            for (unit, output) in outputs.iter_mut().enumerate() {
-                let mut sum = biases.get(unit).unwrap_or(&Pack::zero()).load(simd);
-                for (at, input) in inputs.iter().enumerate() {
-                    sum = input.load(simd).mul_add(weights[at * self.units + unit].load(simd), sum);
+        let slots = (inputs.len() / self.inputs).min(outputs.len() / self.units);
+        let done = self.apply_slots::<T, S, 4>(simd, 0..slots, (weights, biases), inputs, outputs);
+        self.apply_slots::<T, S, 1>(simd, done..slots, (weights, biases), inputs, outputs);
+    }
+
+    /// Takes slots `N` at a time, and returns the first that it left.
+    #[inline(always)]
+    fn apply_slots<T: Real, S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        slots: Range<usize>,
+        (weights, biases): (&[Pack<T>], &[Pack<T>]),
+        inputs: &[Pack<T>],
+        outputs: &mut [Pack<T>],
+    ) -> usize {
+        let end = slots.end - slots.len() % N;
+        for first in (slots.start..end).step_by(N) {
+            let rows: [&[Pack<T>]; N] =
+                std::array::from_fn(|k| &inputs[(first + k) * self.inputs..][..self.inputs]);
+            for unit in 0..self.units {
+                let mut sums = [biases.get(unit).unwrap_or(&Pack::zero()).load(simd); N];
+                for input in 0..self.inputs {
+                    let weight = weights[input * self.units + unit].load(simd);
+                    for (sum, row) in sums.iter_mut().zip(rows) {
+                        *sum = row[input].load(simd).mul_add(weight, *sum);
+                    }
                 }
-                *output = sum.pack();
+                for (k, sum) in sums.iter().enumerate() {
+                    outputs[(first + k) * self.units + unit] = sum.pack();
+                }
             }
         }
+        end
     }
 
     #[inline(always)]
@@ -100,7 +124,11 @@ impl Layer {
                 self.add_weight_gradients::<T, S, 6>(simd, (0, unit), inputs, deltas, weights);
             self.add_weight_gradients::<T, S, 1>(simd, (done, unit), inputs, deltas, weights);
             if let Some(bias) = biases.get_mut(unit) {
-                deltas.chunks_exact(self.units).for_each(|deltas| *bias += deltas[unit]);
+                let mut sum = bias.load(simd);
+                for deltas in deltas.chunks_exact(self.units) {
+                    sum = sum + deltas[unit].load(simd);
+                }
+                *bias = sum.pack();
             }
         }
     }
@@ -126,7 +154,8 @@ impl Layer {
                 }
             }
             for (k, sum) in sums.iter().enumerate() {
-                weights[(first + k) * self.units + unit] += sum.pack();
+                let weight = &mut weights[(first + k) * self.units + unit];
+                *weight = (weight.load(simd) + *sum).pack();
             }
         }
         first + tiles * N

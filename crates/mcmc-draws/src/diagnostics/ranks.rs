@@ -9,29 +9,30 @@ use statrs::function::erf::erfc_inv;
 const DIGIT_BITS: u32 = 11;
 const DIGITS: usize = 1 << DIGIT_BITS;
 
-/// The normal score of each rank among a fixed number of draws.
+/// The normal score of each rank and half rank among a fixed number of draws. Every rejected
+/// proposal makes a tie, so half ranks are common.
 pub(super) struct NormalScores(Vec<f64>);
 
 impl NormalScores {
     pub(super) fn new(draws: usize) -> Self {
-        let mut scores = vec![0.0; draws];
-        for rank in 0..draws / 2 {
-            scores[rank] = blom(rank as f64, draws);
-            scores[draws - 1 - rank] = -scores[rank];
+        let mut scores = vec![0.0; 2 * draws];
+        for twice in 0..draws.saturating_sub(1) {
+            scores[twice] = blom(twice as f64 / 2.0, draws);
+            scores[2 * draws - 2 - twice] = -scores[twice];
         }
         Self(scores)
     }
 
     /// Writes each ascending draw's score at its index. Ties share the score of their mean rank.
     pub(super) fn assign(&self, ascending: &[Draw], scores: &mut [f64]) {
-        for (draw, &score) in ascending.iter().zip(&self.0) {
+        for (draw, &score) in ascending.iter().zip(self.0.iter().step_by(2)) {
             scores[draw.index()] = score;
         }
         for_each_run(
             ascending,
             |a, b| a.value == b.value,
             |run| {
-                let score = blom((run.start + run.end - 1) as f64 / 2.0, self.0.len());
+                let score = self.0[run.start + run.end - 1];
                 ascending[run].iter().for_each(|draw| scores[draw.index()] = score);
             },
         );
