@@ -82,8 +82,9 @@ impl Faults {
             let values =
                 if values.is_empty() { String::new() } else { format!(" ({})", quoted(values)) };
             let message = format!(
-                "'{column}' {what}{values} in {}, left out: row {}.",
+                "'{column}' {what}{values} in {}, left out: {} {}.",
                 count_rows(rows.len()),
+                if rows.len() == 1 { "row" } else { "rows" },
                 list(rows)
             );
             self.notes.push(Note::new(kind, message));
