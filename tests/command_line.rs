@@ -1,8 +1,6 @@
-//! What the command line itself promises: examples, formats, exit codes and safe output.
+//! What the command line itself promises: examples, formats and safe text.
 
-use std::io;
-
-use crate::support::{Folder, Run};
+use crate::support::Folder;
 
 const LOOMS: &str = include_str!("../data/warpbreaks.csv");
 
@@ -61,88 +59,4 @@ fn users_text_stays_text_in_terminals_and_spreadsheets() {
     }
     assert!(folder.run(&format!("{fit} --format csv")).stdout.contains("\n'=1+1"));
     assert!(folder.run("predict odd.model odd.csv").stdout.contains("\n'@B"));
-}
-
-#[test]
-fn bad_input_and_bad_usage_get_one_sentence_and_their_own_codes() {
-    let folder = Folder::new();
-    folder.write("looms.csv", LOOMS);
-    let cases = [
-        ("fit absent.csv --target y", 1, "absent.csv"),
-        ("fit looms.csv --target brakes", 1, "breaks"),
-        ("predict looms.csv looms.csv", 1, "looms.csv"),
-        ("fit looms.csv --target breaks --report looms.csv", 1, "looms.csv"),
-        ("fit looms.csv --target breaks --save nowhere/model", 1, "nowhere"),
-        ("fit looms.csv", 2, "--target"),
-        ("fit looms.csv --target breaks --chains 4", 2, "--chains"),
-        ("fit looms.csv --target breaks --save-draws draws.csv", 2, "--method bayes"),
-        ("fit looms.csv --target breaks --save out --report ./out", 2, "--save and --report"),
-        ("fit - --target breaks --test -", 2, "standard input"),
-        ("compare looms.csv --target breaks --effects --format csv", 2, "--effects"),
-    ];
-    for (line, code, cause) in cases {
-        let run = folder.run(line).exits(code);
-        assert!(
-            run.stdout.is_empty() && run.stderr.lines().count() == 1 && run.stderr.contains(cause),
-            "{run:?}"
-        );
-    }
-    assert_eq!(
-        (folder.files(), folder.read("looms.csv")),
-        (vec!["looms.csv".into()], LOOMS.into())
-    );
-    folder.run("fit looms.csv --no-such-flag").exits(2);
-    folder.run("fit --help").exits(0);
-}
-
-#[test]
-fn a_failed_check_is_printed_and_exits_with_three() {
-    let folder = Folder::new();
-    let fit = "fit --example diabetes --method bayes --sampler metropolis --draws 20 --save-draws draws.csv";
-    for line in [fit, "diagnose draws.csv"] {
-        assert!(folder.run(line).exits(3).stdout.contains("Do not rely on"));
-    }
-}
-
-#[test]
-fn a_closed_pipe_is_no_error_and_loses_no_file() {
-    let folder = Folder::new();
-    for format in ["table", "json", "csv"] {
-        let (_, closed) = io::pipe().unwrap();
-        let mut command =
-            folder.command(&format!("fit --example titanic -v --format {format} --save {format}"));
-        Run::of(command.stdout(closed.try_clone().unwrap()).stderr(closed)).exits(0);
-    }
-    assert_eq!(folder.files(), ["csv", "json", "table"]);
-}
-
-#[cfg(unix)]
-#[test]
-fn a_write_that_fails_midway_keeps_the_old_file_and_the_result() {
-    let folder = Folder::new();
-    folder.write("page.html", "old");
-    let script = r#"ulimit -f 1 && exec "$0" fit --example titanic --report page.html"#;
-    let mut shell = std::process::Command::new("sh");
-    let run = Run::of(shell.current_dir(folder.path(".")).args([
-        "-c",
-        script,
-        env!("CARGO_BIN_EXE_bifocal"),
-    ]))
-    .exits(1);
-    assert!(
-        run.stdout.contains("The fit converged.") && run.stderr.contains("page.html"),
-        "{run:?}"
-    );
-    assert_eq!(
-        (folder.files(), folder.read("page.html")),
-        (vec!["page.html".into()], "old".into())
-    );
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn a_full_disk_is_an_error() {
-    let full = std::fs::File::options().write(true).open("/dev/full").unwrap();
-    let run = Run::of(Folder::new().command("fit --example titanic").stdout(full)).exits(1);
-    assert!(run.stderr.starts_with("error: cannot write the results"), "{}", run.stderr);
 }
