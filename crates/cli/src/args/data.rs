@@ -31,7 +31,7 @@ pub(crate) struct DataArgs {
     /// Terms in R's style, such as 'y ~ a * b + log(c) + poly(d, 2) + ns(e, 3)' [default: every usable column]
     #[arg(long)]
     formula: Option<String>,
-    /// Two classes, many classes, a number or a count [default: from the target's values, never poisson]
+    /// Two classes, many classes, a number or a count [default: from the target's values; counts need poisson]
     #[arg(long, value_parser = choice::<String>(Family::NAMES))]
     family: Option<String>,
     /// The class that coefficients and probabilities refer to [default: the true-like label, or the last]

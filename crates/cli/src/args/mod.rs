@@ -73,7 +73,7 @@ pub(crate) struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
-    /// Summarise a table's columns, and say what a fit would make of them
+    /// Summarise a table's columns, and with --target say what a fit would make of them
     #[command(after_help = EXPLORE_EXAMPLES, arg_required_else_help = true)]
     Explore(Box<ExploreArgs>),
     /// Fit one model: its estimates, intervals, scores and checks
@@ -121,8 +121,8 @@ pub(crate) enum Format {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Output and run")]
 pub(crate) struct ReportArgs {
-    /// Also write one offline HTML page with the verdict, tables and plots. For it, fit adds a glm's other side,
-    /// frequentist or Bayesian
+    /// Also write one offline HTML page with the verdict, tables and plots. For a glm, fit shows both
+    /// frequentist and Bayesian intervals there
     #[arg(long, value_name = "FILE.html")]
     pub(crate) report: Option<PathBuf>,
 }

@@ -54,7 +54,7 @@ struct InferenceArgs {
     /// Average marginal effects: what each predictor does to the probability or the mean
     #[arg(long)]
     effects: bool,
-    /// Selection rates, errors and stand-ins for each group in these columns, which stay out of the model
+    /// For two classes: selection rates, errors and stand-ins by group. These columns stay out of the model
     #[arg(long, value_name = "COLS")]
     audit: Vec<Names>,
     /// For mle: the model's own standard errors, or robust ones
@@ -89,7 +89,7 @@ struct PriorArgs {
     /// A normal prior for one term in its own units, such as age=0,0.1 or plan=pro=1,0.5; may be repeated
     #[arg(long, value_name = "TERM=MEAN,SD", value_parser = values::term_prior)]
     prior_term: Vec<TermPrior>,
-    /// Use a saved Bayesian glm's posterior, as a Gaussian approximation, for the prior
+    /// Use a saved glm's posterior, as a Gaussian approximation, for the prior
     #[arg(long, value_name = "MODEL")]
     prior_from: Option<PathBuf>,
 }
@@ -114,10 +114,10 @@ struct SamplerArgs {
     /// Hamiltonian, no-U-turn, Metropolis-within-Gibbs or random-walk [default: hmc]
     #[arg(long, value_name = "KIND", value_parser = choice::<SamplerKind>(SamplerKind::NAMES))]
     sampler: Option<SamplerKind>,
-    /// The number of chains
+    /// The number of chains [default: the sampler's own; up to 32 for hmc]
     #[arg(long, value_name = "N")]
     chains: Option<usize>,
-    /// Iterations of warm-up in each chain
+    /// Iterations of warm-up in each chain [default: the sampler's own]
     #[arg(long, value_name = "N")]
     warmup: Option<usize>,
     /// Iterations in each chain after warm-up [default: until it converges, within a work budget]
@@ -129,7 +129,7 @@ struct SamplerArgs {
     /// Start chains around the mode, or at random [default: map]
     #[arg(long, value_name = "WHERE", value_parser = choice::<Init>(Init::NAMES))]
     init: Option<Init>,
-    /// For mwg: adapt the step at iteration t in proportion to 1/t^X
+    /// For mwg: adapt the step at iteration t in proportion to 1/t^X [default: 0.6]
     #[arg(long, value_name = "X")]
     adaptation_exponent: Option<f64>,
 }

@@ -171,7 +171,7 @@ fn describe(target: &Target, codes: Option<usize>) -> Vec<Note> {
         (classes @ [baseline, ..], _) => Some(Note::new(
             "baseline_class",
             format!(
-                "'{name}' is {family} with {} classes; coefficients are contrasts against the baseline '{baseline}'.",
+                "'{name}' is {family} with {} classes; a glm's coefficients are contrasts against '{baseline}'.",
                 classes.len()
             ),
         )),
