@@ -2,7 +2,10 @@
 
 mod bench;
 mod calibrate;
+mod datasets;
 mod dist;
+mod files;
+mod release;
 mod reproduce;
 
 use clap::Parser;

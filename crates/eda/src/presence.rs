@@ -37,6 +37,16 @@ impl Presence {
         };
         Self { present: columns.iter().map(positions).collect(), order, boundaries }
     }
+
+    /// For each row, the chosen columns that it has: the rows of the highest outcome, then the rest.
+    pub fn rows_by_outcome(&self) -> [Vec<Vec<usize>>; 2] {
+        let mut rows = vec![Vec::new(); self.order.len()];
+        for (column, positions) in self.present.iter().enumerate() {
+            positions.iter().for_each(|&position| rows[position].push(column));
+        }
+        let others = rows.split_off(self.boundaries.first().copied().unwrap_or(rows.len()));
+        [rows, others]
+    }
 }
 
 #[cfg(test)]
@@ -53,5 +63,6 @@ mod tests {
         assert_eq!(presence.order, [1, 3, 0, 2]);
         assert_eq!(presence.boundaries, [2]);
         assert_eq!(presence.present, [[0, 3], [1, 2]]);
+        assert_eq!(presence.rows_by_outcome(), [[[0], [1]], [[1], [0]]]);
     }
 }

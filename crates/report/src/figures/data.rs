@@ -28,11 +28,7 @@ pub(crate) fn target(document: &mut Document, target: &TargetSummary) {
 pub(crate) fn features(document: &mut Document, among: &str, features: &Features) {
     document.figure("Which rows have which 0/1 predictors. Darker cells are fuller.", || {
         let presence = &features.presence;
-        let mut rows = vec![Vec::new(); presence.order.len()];
-        for (column, positions) in presence.present.iter().enumerate() {
-            positions.iter().for_each(|&position| rows[position].push(column));
-        }
-        let others = rows.split_off(presence.boundaries.first().copied().unwrap_or(rows.len()));
+        let [rows, others] = presence.rows_by_outcome();
         let bands =
             [Band { name: among.into(), rows }, Band { name: "other rows".into(), rows: others }];
         vec![plot::presence(
