@@ -10,7 +10,9 @@ use crate::{Error, Progress, Spec, Table};
 
 pub(crate) const DEFAULT_FOLDS: usize = 5;
 /// From this many rows, one split scores a model about as surely as several folds.
-const LARGE: usize = 2000;
+pub(crate) const LARGE: usize = 2000;
+/// Small folds cost little to hold, and several to a thread share the work out evenly.
+const SMALL_FOLDS_PER_THREAD: usize = 5;
 /// Every fold lists every row.
 const MAX_FOLD_ROWS: usize = 1_000_000_000;
 
@@ -74,26 +76,51 @@ impl<'a> Plan<'a> {
         Ok(Self { sample, folds, validation })
     }
 
-    /// Encodes each fold afresh and runs every job on its training and held-out rows, all in parallel.
+    /// Encodes each fold afresh and runs every job on its training and held-out rows.
+    ///
+    /// Folds run in parallel and jobs in turn, so that a waiting thread never takes up another
+    /// job and charges its time to this one.
     pub(crate) fn run<J: Sync, R: Send>(
         &self,
         jobs: &[J],
         progress: &dyn Progress,
         work: impl Fn(&J, &Sample, &Rows) -> Result<R, Error> + Sync,
     ) -> Result<Vec<Outcome<R>>, Error> {
-        let run_fold = |(index, fold): (usize, &Fold)| {
-            let locate = |error: Error| error.in_fold(index, self.folds.len());
-            let (train, test) = self.encode(fold).map_err(locate)?;
-            let results = run_jobs(jobs, progress, |job| work(job, &train, &test).map_err(locate));
-            let of_sample =
-                |skipped: &Skipped| Skipped { row: fold.test.rows[skipped.row], ..skipped.clone() };
-            let unscored = test.encoded.skipped.iter().map(of_sample).collect();
-            Ok(Outcome { scored: test.pick(&fold.test.rows), unscored, results })
-        };
-        // Gathering every fold first makes the error, like any result, independent of the threads.
-        let outcomes: Vec<_> =
-            self.folds.par_iter().enumerate().with_max_len(1).map(run_fold).collect();
-        let outcomes: Vec<Outcome<R>> = outcomes.into_iter().collect::<Result<_, Error>>()?;
+        let is_small = self.sample.data().x.rows < LARGE;
+        let at_once =
+            rayon::current_num_threads() * if is_small { SMALL_FOLDS_PER_THREAD } else { 1 };
+        let numbered: Vec<_> = self.folds.iter().enumerate().collect();
+        let mut outcomes: Vec<Outcome<R>> = Vec::new();
+        for folds in numbered.chunks(at_once) {
+            let locate = |index, error: Error| error.in_fold(index, self.folds.len());
+            // Gathering every fold first makes the error, like any result, independent of the threads.
+            let encoded: Vec<_> = folds
+                .par_iter()
+                .map(|&(index, fold)| {
+                    Ok((index, self.encode(fold).map_err(|error| locate(index, error))?))
+                })
+                .collect();
+            let encoded = encoded.into_iter().collect::<Result<Vec<_>, Error>>()?;
+            outcomes.extend(encoded.iter().map(|(index, (_, test))| {
+                let rows = &self.folds[*index].test.rows;
+                let of_sample =
+                    |skipped: &Skipped| Skipped { row: rows[skipped.row], ..skipped.clone() };
+                Outcome {
+                    scored: test.pick(rows),
+                    unscored: test.encoded.skipped.iter().map(of_sample).collect(),
+                    results: Vec::new(),
+                }
+            }));
+            for job in jobs {
+                let results = run_jobs(&encoded, progress, |(index, (train, test))| {
+                    work(job, train, test).map_err(|error| locate(*index, error))
+                });
+                outcomes[folds[0].0..]
+                    .iter_mut()
+                    .zip(results)
+                    .for_each(|(outcome, result)| outcome.results.push(result));
+            }
+        }
         match outcomes.iter().flat_map(|outcome| &outcome.unscored).next() {
             Some(first) if outcomes.iter().all(|outcome| outcome.scored.is_empty()) => {
                 Err(Error::NoUsableRows {
@@ -135,6 +162,15 @@ pub(crate) fn run_jobs<J: Sync, R: Send>(
         result
     };
     jobs.par_iter().with_max_len(1).map(run).collect()
+}
+
+/// Runs the jobs one after another, each a step of progress.
+pub(crate) fn run_in_turn<J, R>(
+    jobs: &[J],
+    progress: &dyn Progress,
+    work: impl Fn(&J) -> R,
+) -> Vec<R> {
+    jobs.iter().map(work).inspect(|_| progress.advance(1)).collect()
 }
 
 /// For each of `jobs` jobs, its result in every fold, or its first failure.

@@ -171,6 +171,11 @@ impl Matrix {
         for (&term, column) in self.dense_terms.iter().zip(panel.chunks(BLOCK_ROWS)) {
             visit(term as usize, column[row % BLOCK_ROWS]);
         }
+        self.for_each_sparse_in_row(row, visit);
+    }
+
+    #[inline]
+    pub(crate) fn for_each_sparse_in_row(&self, row: usize, mut visit: impl FnMut(usize, f64)) {
         for entry in self.starts[row]..self.starts[row + 1] {
             visit(
                 self.sparse_terms[entry] as usize,

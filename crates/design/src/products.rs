@@ -74,10 +74,18 @@ impl Matrix {
         self.map_blocks(1, self.entries() * width, BLOCK_ROWS * width, |products, block, forms| {
             let block = self.block(block, Spread::Chains);
             block.times(&weights, width, products);
-            for ((row, form), product) in block.rows().zip(forms).zip(products.chunks(width)) {
-                self.for_each_in_row(row, |term, x| {
-                    *form += x * product[term / f64::LANES][term % f64::LANES]
-                });
+            let columns = self.dense_terms.len();
+            let panel = self.panels.wide()[block.rows().start * columns..].chunks(BLOCK_ROWS);
+            let product = |row: usize, term: usize| {
+                products[row * width + term / f64::LANES][term % f64::LANES]
+            };
+            for (&term, column) in self.dense_terms.iter().zip(panel) {
+                for (row, (form, x)) in forms.iter_mut().zip(column).enumerate() {
+                    *form += x * product(row, term as usize);
+                }
+            }
+            for (at, row) in block.rows().enumerate() {
+                self.for_each_sparse_in_row(row, |term, x| forms[at] += x * product(at, term));
             }
         })
     }

@@ -62,7 +62,6 @@ impl Conditional {
     }
 
     /// The change in the log prior when the scores move by `step` along `column`.
-
     fn change(&mut self, column: &[(usize, f64)], step: Pack) -> Pack {
         let slope = column.iter().fold(Pack::zero(), |sum, &(score, x)| sum + self.pull[score] * x);
         let bend = if self.precision.is_empty() {
@@ -79,7 +78,6 @@ impl Conditional {
     }
 
     /// Takes the step that [`change`](Self::change) was last asked about, where it is not zero.
-
     fn take(&mut self, column: &[(usize, f64)], step: Pack) {
         if self.precision.is_empty() {
             column.iter().for_each(|&(score, x)| self.pull[score] += step * x);

@@ -6,7 +6,7 @@ mod ranking;
 use encode::Skipped;
 use evaluate::HeldOut;
 
-use crate::cross::{Outcome, Plan, by_job, run_jobs};
+use crate::cross::{Outcome, Plan, by_job, run_in_turn};
 use crate::fit::assess;
 use crate::learn::{Effort, Learnt, learn};
 use crate::results::{FitSummary, Validation};
@@ -88,7 +88,7 @@ fn on_test_rows(
         .map_err(|cause| Error::InTest { cause })?;
     progress.start("fitting models", Some(specs.len() as u64));
     Ok(Contest {
-        runs: run_jobs(specs, progress, |spec| run_in_full(spec, sample, test)),
+        runs: run_in_turn(specs, progress, |spec| run_in_full(spec, sample, test)),
         validation: Validation { kind: "test", folds: 1, column: cluster.map(str::to_owned) },
         folds: None,
         test_to_train: 0.0,
@@ -109,15 +109,10 @@ fn in_folds(
         "fitting models",
         Some((specs.len() * (plan.folds.len() + usize::from(!is_split))) as u64),
     );
-    let (outcomes, wholes) = rayon::join(
-        || plan.run(specs, progress, if is_split { run_in_full } else { run_briefly }),
-        || {
-            run_jobs(if is_split { &[] } else { specs }, progress, |spec| {
-                fit_to_all_rows(spec, sample)
-            })
-        },
-    );
-    let outcomes = outcomes?;
+    let outcomes = plan.run(specs, progress, if is_split { run_in_full } else { run_briefly })?;
+    let wholes = run_in_turn(if is_split { &[] } else { specs }, progress, |spec| {
+        fit_to_all_rows(spec, sample)
+    });
     let unscored: Vec<&Skipped> = outcomes.iter().flat_map(|outcome| &outcome.unscored).collect();
     let (rows_unscored, notes) = (unscored.len(), Vec::from_iter(unscored_note(&unscored, sample)));
     let folds = (!is_split).then(|| by_scored_row(&outcomes, |fold, _| fold as u32));
@@ -148,18 +143,14 @@ fn by_scored_row(outcomes: &[Outcome<Run>], value: impl Fn(usize, usize) -> u32)
     rows.map(|(fold, row)| value(fold, row)).collect()
 }
 
-/// Inference that takes further fits is left out of a comparison unless it was asked for.
-fn effort(spec: &Spec) -> Effort {
-    if spec.inference.profile || spec.inference.term_tests { Effort::Full } else { Effort::Quick }
-}
-
 fn run_in_full(spec: &Spec, train: &Sample, test: &Rows) -> Result<Run, Error> {
-    let (Learnt { summary, .. }, scored) = assess(train, Some(test), spec, effort(spec), &Silent)?;
+    let (Learnt { summary, .. }, scored) =
+        assess(train, Some(test), spec, Effort::Compared, &Silent)?;
     Ok(Run { summary, scored: scored.expect("test rows were given") })
 }
 
 fn run_briefly(spec: &Spec, train: &Sample, test: &Rows) -> Result<Run, Error> {
-    let Learnt { predictor, summary } = learn(train, &spec.for_folds(), Effort::Quick, &Silent)?;
+    let Learnt { predictor, summary } = learn(train, &spec.for_folds(), Effort::Fold, &Silent)?;
     let scored = Scored::held_out(&predictor, test.data(), train.family(), spec.inference.level);
     Ok(Run { summary: FitSummary { draws: None, ..summary }, scored })
 }
@@ -168,7 +159,7 @@ fn run_briefly(spec: &Spec, train: &Sample, test: &Rows) -> Result<Run, Error> {
 fn fit_to_all_rows(spec: &Spec, sample: &Sample) -> Option<Result<FitSummary, Error>> {
     let spec = Spec { extras: Extras { plots: false, ..spec.extras.clone() }, ..spec.clone() };
     let is_needed = spec.model == ModelKind::Glm || spec.extras != Extras::default();
-    is_needed.then(|| Ok(assess(sample, None, &spec, effort(&spec), &Silent)?.0.summary))
+    is_needed.then(|| Ok(assess(sample, None, &spec, Effort::Compared, &Silent)?.0.summary))
 }
 
 fn unscored_note(unscored: &[&Skipped], sample: &Sample) -> Option<Note> {

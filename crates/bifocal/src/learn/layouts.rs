@@ -45,7 +45,7 @@ fn tune(
     progress.start("choosing the layout", Some((folds * layouts.len()) as u64));
     let attempt = |hidden: &&[usize], train: &Sample, test: &Rows| {
         let started = Instant::now();
-        let Learnt { predictor, summary } = estimate(train, &spec, hidden, Effort::Quick, &Silent)?;
+        let Learnt { predictor, summary } = estimate(train, &spec, hidden, Effort::Fold, &Silent)?;
         let seconds = started.elapsed().as_secs_f64();
         let loss = Scored::new(&predictor, test.data(), train.family()).loss()?;
         Ok(Attempt { loss, seconds, converged: summary.diagnostics.converged })

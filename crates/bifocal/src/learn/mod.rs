@@ -1,10 +1,13 @@
 //! From training rows to a predictor and its estimates, for every model and method.
 
 mod baselines;
+mod effort;
 mod lasso;
 mod layouts;
 
 use std::time::Instant;
+
+pub(crate) use effort::Effort;
 
 use crate::parametric::{self, Training};
 use crate::predictor::Predictor;
@@ -13,14 +16,6 @@ use crate::sample::Sample;
 use crate::{Error, Method, ModelKind, Progress, Spec};
 
 pub(crate) const INTERCEPT: &str = "intercept";
-
-/// How much inference a fit is asked for.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Effort {
-    Full,
-    /// Nothing that takes further fits, such as the intervals of a Firth fit.
-    Quick,
-}
 
 /// A predictor with what its fit found, before any scoring.
 pub(crate) struct Learnt {
@@ -102,8 +97,7 @@ fn training(sample: &Sample) -> Training<'_> {
         classes: sample.encoding.classes(),
         clusters: None,
         prior_from: None,
-        inference: false,
-        budget: std::env::var("BUDGET").map_or(1e11, |v| v.parse().unwrap()),
+        effort: Effort::Fold,
     }
 }
 
@@ -122,7 +116,7 @@ fn estimate(
         term_groups: &sample.encoding.term_groups(),
         clusters: clusters.as_ref().map(|groups| groups.codes.as_slice()),
         prior_from: spec.prior.from.as_deref().and_then(|earlier| earlier.predictor.parametric()),
-        inference: effort == Effort::Full,
+        effort,
         ..training(sample)
     };
     // A fold can lack a rare level that has a prior of its own.

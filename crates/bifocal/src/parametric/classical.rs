@@ -60,7 +60,7 @@ pub(super) fn fit(training: &Training, spec: &Spec) -> Result<Estimate, FitError
         });
     }
     let mut term_tests = Vec::new();
-    if training.inference {
+    if training.effort.infers(spec) {
         if wants_profile(&mle, spec, sandwich, &mut notes) {
             add_profile(&mle, &places, reach, &mut coefficients);
         }

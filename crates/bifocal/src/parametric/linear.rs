@@ -23,6 +23,8 @@ pub(super) fn fit(
     let plan = (spec.method() == Some(Method::Bayes))
         .then(|| Plan::new(training, spec, names))
         .transpose()?;
+    let merged = plan.as_ref().filter(|_| !family.has_scale()).and_then(|_| data.merged());
+    let data = merged.as_ref().unwrap_or(data);
     // An earlier posterior is a prior in its own model's units.
     let problem = match training.prior_from {
         Some(earlier) => Problem::in_units(data, family, earlier.units.clone()),
@@ -35,7 +37,7 @@ pub(super) fn fit(
     };
     // With more terms than rows nearly all are aliased, and saying so helps no one.
     let aliased = || {
-        if training.inference && problem.matrix.terms() < data.x.rows {
+        if training.effort.infers(spec) && problem.matrix.terms() < training.data.x.rows {
             aliased_columns(&problem)
         } else {
             Vec::new()

@@ -20,7 +20,7 @@ pub use error::FitError;
 pub(crate) use predictor::Parametric;
 pub(crate) use uncertain::Uncertain;
 
-use crate::learn::INTERCEPT;
+use crate::learn::{Effort, INTERCEPT};
 use crate::results::{Coefficient, Diagnostics, Draws, TermTest};
 use crate::{Method, ModelKind, Note, Progress, Spec};
 
@@ -42,10 +42,7 @@ pub(crate) struct Training<'a> {
     pub clusters: Option<&'a [u32]>,
     /// A model fitted on the same terms.
     pub prior_from: Option<&'a Parametric>,
-    /// Whether to do the work that only a reader of the coefficients needs.
-    pub inference: bool,
-    /// The vector operations that each group of chains may spend.
-    pub budget: f64,
+    pub effort: Effort,
 }
 
 /// A fit, before any scoring.

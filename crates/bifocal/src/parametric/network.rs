@@ -37,7 +37,7 @@ pub(super) fn fit(
         activation: spec.network.activation(),
         output_bias: !spec.network.no_output_bias,
     };
-    let problem = Problem::new(data, family, true);
+    let problem = Problem::new(data.merged().as_ref().unwrap_or(data), family, true);
     let network = Network::new(&shape, problem.matrix.terms(), family);
     progress.start("training the network", None);
     if spec.method() == Some(Method::Mle) {

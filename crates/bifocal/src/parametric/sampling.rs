@@ -7,15 +7,19 @@ use mcmc_draws::{Event, Job, MAX_STORED_VALUES, Monitor, Run, Settings, StepSize
 use mlp_backprop::Shape;
 
 use super::{Estimate, FitError, Parametric, Training};
+use crate::learn::Effort;
 use crate::results::{Diagnostics, Draws};
 use crate::spec::{Init, SamplerKind, SamplerSpec};
-use crate::{Note, Progress, Spec};
+use crate::{ModelKind, Note, Progress, Spec};
 
 /// Predictions average over about as many draws as this many numbers make, within bounds.
 const PARAMETER_VALUES: usize = 2_000_000;
 const PARAMETER_DRAWS: (usize, usize) = (1024, 4096);
 /// With more rows than this, the posterior is narrow and predictions are costly.
 const TALL: usize = 20_000;
+
+/// Hidden units trade roles slowly, in ways that a warm-up window is too short to see.
+const NETWORK_TRAJECTORY: f64 = 3.3;
 
 /// A posterior, ready for any sampler.
 pub(super) struct Sampling<'a> {
@@ -66,7 +70,7 @@ impl Plan {
             });
         }
         let (random_start, level) = (init == Some(Init::Random), spec.inference.level);
-        let settings = Settings {
+        let mut settings = Settings {
             chains,
             warmup,
             draws,
@@ -74,9 +78,16 @@ impl Plan {
             random_start,
             seed: spec.seed,
             level,
-            budget: training.budget,
+            budget: training.effort.budget(spec.model, training.data.x.rows),
             ..Settings::default()
         };
+        if spec.model == ModelKind::Mlp {
+            settings.trajectory = NETWORK_TRAJECTORY;
+        }
+        // The folds already fill the threads, and the checks ask the same of each chain however many there are.
+        if training.effort == Effort::Fold && kind.unwrap_or_default() == SamplerKind::Hmc {
+            settings.chains.get_or_insert(mcmc_hmc::DEFAULT_CHAINS / 2);
+        }
         let exponent = adaptation_exponent.unwrap_or(StepSize::EXPONENT);
         Ok(Self {
             kind: kind.unwrap_or_default(),
