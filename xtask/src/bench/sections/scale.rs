@@ -1,7 +1,7 @@
 //! Large inputs: a million rows, ten times the rows, and a column of a thousand levels.
 
 use anyhow::{Result, ensure};
-use bifocal::Column;
+use bifocal::{Column, Table};
 
 use super::Section;
 use crate::bench::Bench;
@@ -106,7 +106,7 @@ fn levels(bench: &mut Bench, method: &str) -> Result<Row> {
     let files = bench.tables.simulated("levels", "binomial", || {
         let labels: Vec<String> = (0..levels).map(|level| format!("shop {level}")).collect();
         let shop = Column::text("shop", labels.iter().map(String::as_str).cycle().take(rows));
-        Ok(Shape::plain(rows, 5).simulate()?.with_column(shop)?)
+        Ok(Table::new([Shape::plain(rows, 5).simulate()?.columns(), &[shop]].concat())?)
     })?;
     let cost = Cost::of(bench, &files, method)?;
     let row = cost.stages().with("process", Seconds(cost.process));
