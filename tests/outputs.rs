@@ -26,7 +26,10 @@ fn tables() {
         ("predict", "predict model unseen_category.new.csv --format table", 0),
     ];
     for (name, line, code) in tables {
-        assert_snapshot!(name, folder.run(line).exits(code).stdout, line);
+        let text = folder.run(line).exits(code).stdout;
+        // Rounding can decide how many iterations an optimiser takes.
+        let kept = text.lines().filter(|line| !line.starts_with("  stopped "));
+        assert_snapshot!(name, kept.collect::<Vec<_>>().join("\n"), line);
     }
 }
 
