@@ -90,9 +90,9 @@ add_fit("reference_level", "fit titanic.csv --formula 'survived ~ relevel(class,
 # Likelihood-ratio tests.
 
 term_tests <- function(fit) {
-  dropped <- drop1(fit, test = "Chisq")[-1, ]
+  dropped <- drop1(fit, test = if (inherits(fit, "glm")) "Chisq" else "F")[-1, ]
   statistic <- if (is.null(dropped$LRT)) nobs(fit) * log(dropped$RSS / deviance(fit)) else dropped$LRT
-  data.frame(term = rownames(dropped), df = dropped$Df, statistic, p_value = dropped$`Pr(>Chi)`)
+  data.frame(term = rownames(dropped), df = dropped$Df, statistic, p_value = dropped[[ncol(dropped)]])
 }
 add("term_tests_linear", paste(LINEAR, "--term-tests"), term_tests = term_tests(linear))
 add("term_tests_logistic", paste(LOGISTIC, "--term-tests"), term_tests = term_tests(logistic))

@@ -2,9 +2,9 @@
 
 use design::SparseRow;
 use faer::linalg::solvers::Solve;
-use faer::{Col, ColRef, Mat, Scale};
+use faer::{Col, ColRef, Mat, Scale, Side};
 use likelihood::{Optimum, Stopping, maximise};
-use statrs::distribution::{ChiSquared, ContinuousCDF};
+use statrs::distribution::{ChiSquared, ContinuousCDF, FisherSnedecor};
 
 use crate::irls::{combination, information_work};
 use crate::{Linear, Mle, firth};
@@ -13,6 +13,10 @@ const STOPPING: Stopping = Stopping { gain: 1e-10, iterations: 300 };
 const MAX_ROOT_STEPS: usize = 40;
 /// About how many gradients one coefficient's interval and test take.
 const GRADIENTS_PER_COEFFICIENT: usize = 70;
+/// With more parameters than this, looking for other peaks would cost too much.
+const MAX_SEARCHED: usize = 12;
+/// How far from the estimate the search for other peaks starts, in standard errors.
+const SEARCH_RADIUS: f64 = 6.0;
 
 /// Refits a model with some coefficients held fixed.
 pub struct Profile<'a> {
@@ -33,10 +37,19 @@ impl<'a> Profile<'a> {
 
     /// Roughly the vector operations in profiling every coefficient of a fit.
     pub fn work(mle: &Mle) -> usize {
+        let searched = mle.separation.is_some() && !Self::follows_one_peak(mle);
+        let starts = if searched { 1 + mle.fit.theta.len() } else { 1 };
         let penalty = if mle.separation.is_some() { 4 * information_work(&mle.problem) } else { 0 };
         (Linear::of(&mle.problem).on(&mle.problem).work() / 2 + penalty)
             * GRADIENTS_PER_COEFFICIENT
             * mle.fit.theta.len()
+            * starts
+    }
+
+    /// Whether a Firth fit has too many parameters for the search for other peaks, so that its
+    /// limits follow the estimate's own peak and may be too close.
+    pub fn follows_one_peak(mle: &Mle) -> bool {
+        mle.separation.is_some() && mle.fit.theta.len() > MAX_SEARCHED
     }
 
     fn objective(&self, theta: &[f64], gradient: &mut [f64]) -> f64 {
@@ -87,6 +100,26 @@ impl<'a> Profile<'a> {
             .filter(|best| best.converged)
     }
 
+    /// A peak above `best` under the same constraints. Firth's penalised likelihood is not concave,
+    /// and has a peak for each set of rows that can lie nearest the boundary.
+    fn higher_peak(
+        &self,
+        paths: &(Mat<f64>, Mat<f64>),
+        values: &Col<f64>,
+        best: &Optimum,
+    ) -> Option<Optimum> {
+        self.mle.separation.as_ref().filter(|_| !Self::follows_one_peak(self.mle))?;
+        let root = self.covariance.llt(Side::Lower).ok()?;
+        let steps = root.L().col_iter().flat_map(|axis| [-1.0, 1.0].map(|side| axis * Scale(side)));
+        let peaks = steps.filter_map(|step| {
+            let start = ColRef::from_slice(&self.mle.fit.theta) + step * Scale(SEARCH_RADIUS);
+            self.constrained(paths, values.clone(), &start.iter().copied().collect::<Vec<_>>())
+        });
+        peaks
+            .filter(|peak| peak.value > best.value + 1e-6)
+            .max_by(|a, b| a.value.total_cmp(&b.value))
+    }
+
     /// Twice the fall from the top. With a scale, σ is profiled out too.
     fn deviance(&self, value: f64) -> f64 {
         let problem = &self.mle.problem;
@@ -98,6 +131,20 @@ impl<'a> Profile<'a> {
         fall.max(0.0)
     }
 
+    /// With a scale the statistic is a function of F, whose exact tail replaces the χ² one.
+    fn p_value(&self, statistic: f64, dropped: f64) -> Option<f64> {
+        let problem = &self.mle.problem;
+        if !problem.family.has_scale() {
+            return Some(ChiSquared::new(dropped).ok()?.sf(statistic));
+        }
+        let residual = problem.count - self.mle.fit.theta.len() as f64;
+        Some(
+            FisherSnedecor::new(dropped, residual)
+                .ok()?
+                .sf((statistic / problem.count).exp_m1() * residual / dropped),
+        )
+    }
+
     /// The likelihood-ratio statistic and p-value for some coefficients, each given as term and
     /// output, all being zero in the user's units. `None` if the refit fails.
     pub fn test(&self, coefficients: &[(usize, usize)]) -> Option<(f64, f64)> {
@@ -106,10 +153,12 @@ impl<'a> Profile<'a> {
             .iter()
             .map(|&(term, output)| combination(units, outputs, term, output))
             .unzip();
-        let values = constants.iter().map(|constant| -constant).collect();
+        let values: Col<f64> = constants.iter().map(|constant| -constant).collect();
+        let paths = self.paths(&rows);
+        let best = self.constrained(&paths, values.clone(), &self.mle.fit.theta)?;
         let statistic =
-            self.deviance(self.constrained(&self.paths(&rows), values, &self.mle.fit.theta)?.value);
-        Some((statistic, ChiSquared::new(rows.len() as f64).ok()?.sf(statistic)))
+            self.deviance(self.higher_peak(&paths, &values, &best).unwrap_or(best).value);
+        Some((statistic, self.p_value(statistic, rows.len() as f64)?))
     }
 
     /// Where the root of the deviance reaches `z` on the side of its sign, in the user's units,
@@ -121,16 +170,20 @@ impl<'a> Profile<'a> {
         let (estimate, error) = fit.coefficient(&problem.units, term, output);
         // In standard errors from the estimate, towards the limit.
         let (mut inside, mut outside, mut distance) = (0.0, f64::INFINITY, z.abs());
-        let mut from = fit.theta.clone();
+        let (mut from, mut limit) = (fit.theta.clone(), None);
         for _ in 0..MAX_ROOT_STEPS {
             let value = estimate + (distance * error).copysign(z);
-            let best = self.constrained(&paths, Col::full(1, value - constant), &from)?;
+            let values = Col::full(1, value - constant);
+            let Some(best) = self.constrained(&paths, values.clone(), &from) else { break };
             let root = self.deviance(best.value).sqrt();
             let fall =
                 -error.copysign(z) * (paths.1.transpose() * ColRef::from_slice(&best.gradient))[0];
             let newton = distance + (z.abs() - root) * root / fall;
             if (root - z.abs()).abs() < 1e-4 {
-                return Some(estimate + (newton * error).copysign(z));
+                limit = Some(estimate + (newton * error).copysign(z));
+                let Some(higher) = self.higher_peak(&paths, &values, &best) else { break };
+                (outside, from) = (f64::INFINITY, higher.theta);
+                continue;
             }
             if root < z.abs() {
                 inside = distance
@@ -142,6 +195,6 @@ impl<'a> Profile<'a> {
                 if usable { newton } else { f64::midpoint(inside, outside).min(2.0 * distance) };
             from = best.theta;
         }
-        None
+        limit
     }
 }

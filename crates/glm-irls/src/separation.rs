@@ -36,10 +36,15 @@ pub(crate) enum Found {
     Partial(Vec<SparseRow>),
 }
 
-/// A log-likelihood above this puts every row's own class above one half.
+/// A log-likelihood above this puts every row's own class above one half, which without an offset
+/// only a separating direction can do.
 pub(crate) fn proof_of_complete(problem: &Problem) -> f64 {
     let lightest = problem.weights()[..problem.matrix.rows()].iter().copied().fold(1.0, f64::min);
-    if problem.family.classes().is_some() { -0.69 * lightest } else { f64::INFINITY }
+    if problem.family.classes().is_some() && !problem.has_offset() {
+        -0.69 * lightest
+    } else {
+        f64::INFINITY
+    }
 }
 
 fn size(margin: Margin, eta: &[f64]) -> f64 {

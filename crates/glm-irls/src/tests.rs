@@ -191,3 +191,28 @@ fn weights_equal_repeated_rows() {
         );
     }
 }
+
+/// The offset alone puts every row on its own side, while the column pulls both ways.
+#[test]
+fn a_strong_offset_is_not_separation() {
+    let data = two_by_two([5, 5, 5, 5]);
+    let offset = Some(data.y.iter().map(|y| 12.0 * y - 6.0).collect());
+    let mle = fit_mle(&Dataset { offset, ..data }, Family::Binomial, true).unwrap();
+    assert!(mle.separation.is_none() && mle.fit.theta.iter().all(|x| x.abs() < 1e-8));
+}
+
+#[test]
+fn without_an_intercept_the_prior_reaches_the_outcomes_level() {
+    let halves = [0, 20].map(|first| Column::indicator((first..first + 20).collect()));
+    let y = (0..40).map(|row| 1000.0 + f64::from(row / 20 * 3 + row % 2)).collect();
+    let problem = Problem::new(
+        &Dataset::new(Columns { rows: 40, columns: halves.into() }, y),
+        Family::Gaussian,
+        false,
+    );
+    let fit =
+        fit_map(&problem, &Prior::normal(default_beliefs(&problem.units.x, Family::Gaussian, 2.5)));
+    for (term, mean) in [(0, 1000.5), (1, 1003.5)] {
+        assert!((fit.coefficient(&problem.units, term, 0).0 - mean).abs() < 1e-4);
+    }
+}

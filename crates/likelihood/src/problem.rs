@@ -28,11 +28,9 @@ impl Units {
         }
         let y = (0..data.x.rows).map(|row| data.y[row] - offset_of(data, row)).collect();
         let (mean, sd) = mean_and_sd(&Column::dense(y), data.x.rows, weights);
-        Self {
-            x,
-            shift: if intercept { mean } else { 0.0 },
-            scale: if sd > 0.0 { sd } else { 1.0 },
-        }
+        // Uncentred coefficients must reach the outcome's level, not just its spread.
+        let (shift, scale) = if intercept { (mean, sd) } else { (0.0, mean.hypot(sd)) };
+        Self { x, shift, scale: if scale > 0.0 { scale } else { 1.0 } }
     }
 
     /// Leaves the outcome as it is.
@@ -120,6 +118,11 @@ impl Problem {
 
     pub(crate) fn is_weighted(&self) -> bool {
         self.weighted
+    }
+
+    /// Whether the outputs have an offset.
+    pub fn has_offset(&self) -> bool {
+        self.offset.is_some()
     }
 
     /// The offset of a stored row.

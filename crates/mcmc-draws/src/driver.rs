@@ -104,7 +104,7 @@ impl Driver<'_> {
         loop {
             // A short first leg measures what an iteration costs.
             self.extend_to(FEWEST_ITERATIONS);
-            goal = goal.min(self.iterations + self.affordable());
+            goal = goal.min(self.iterations.saturating_add(self.affordable()));
             while self.iterations < goal && !(self.divergences > 0 && self.can_restart()) {
                 self.extend_to(goal.min(self.iterations + first_length / 4));
             }

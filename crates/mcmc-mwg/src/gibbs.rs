@@ -215,18 +215,30 @@ impl Group for Chains<'_> {
     }
 }
 
-struct Gibbs<'a>(Vec<Chains<'a>>);
+struct Gibbs<'a> {
+    groups: Vec<Chains<'a>>,
+    /// The work that a group's warm-up may take, unless its length is set.
+    allowance: f64,
+}
 
 impl Sampler for Gibbs<'_> {
     fn warm_up(&mut self, iterations: Option<usize>, _: i32) -> f64 {
+        let allowance = if iterations.is_some() { f64::INFINITY } else { self.allowance };
         let warm_up = |group: &mut Chains| {
-            (0..iterations.unwrap_or(WARMUP)).map(|_| group.sweep(true).work).sum::<f64>()
+            let mut work = 0.0;
+            for _ in 0..iterations.unwrap_or(WARMUP) {
+                work += group.sweep(true).work;
+                if work > allowance {
+                    break;
+                }
+            }
+            work
         };
-        self.0.par_iter_mut().map(warm_up).collect::<Vec<_>>().iter().sum()
+        self.groups.par_iter_mut().map(warm_up).collect::<Vec<_>>().iter().sum()
     }
 
     fn groups(&mut self) -> Vec<&mut dyn Group> {
-        self.0.iter_mut().map(|group| group as _).collect()
+        self.groups.iter_mut().map(|group| group as _).collect()
     }
 
     fn first_length(&self) -> usize {
@@ -243,5 +255,6 @@ pub fn sample(job: &Job, posterior: Posterior, exponent: f64) -> Run {
     let groups = groups.map(|(number, members)| {
         Chains::new(posterior, &starts[members], exponent, job.settings.seed, number)
     });
-    mcmc_draws::run(&mut Gibbs(groups.collect()), job)
+    let allowance = job.settings.budget / 4.0 / starts.len().div_ceil(8) as f64;
+    mcmc_draws::run(&mut Gibbs { groups: groups.collect(), allowance }, job)
 }

@@ -70,6 +70,12 @@ pub(super) fn average(
     Ok(rows)
 }
 
+/// The delta method misleads under separation, as Wald's tests do.
+pub(super) fn drop_wald_inference(rows: &mut [Coefficient], notes: &mut Vec<Note>) {
+    rows.iter_mut().for_each(|row| (row.conf_low, row.conf_high, row.p_value) = (None, None, None));
+    notes.push(Note::new("effects", "Under separation marginal effects have no intervals or p-values; --method bayes gives them intervals."));
+}
+
 fn figures(effect: &Uncertain, level: f64) -> Coefficient {
     // Only an aliased term is certain to have no effect, and its effect is unknown.
     if effect.value() == 0.0 && effect.std_error() == Some(0.0) {

@@ -47,8 +47,11 @@ pub(crate) fn add(
             summary.predictive_checks = Some(predictive::checks(model, sample, spec, notes));
         }
         if extras.effects {
-            summary.marginal_effects =
-                Some(effects::average(model, sample, spec.inference.level, notes, progress)?);
+            let mut rows = effects::average(model, sample, spec.inference.level, notes, progress)?;
+            if summary.method == Some("firth") {
+                effects::drop_wald_inference(&mut rows, notes);
+            }
+            summary.marginal_effects = Some(rows);
         }
     }
     for column in &extras.audit {

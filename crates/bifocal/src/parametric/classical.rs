@@ -212,7 +212,15 @@ fn wants_profile(mle: &Mle, spec: &Spec, sandwich: bool, notes: &mut Vec<Note>) 
             "Wald tests mislead under separation, and intervals and p-values from the penalised likelihood would pass the work budget, so there are none. --profile computes them however long it takes.",
         ),
     };
-    notes.push(Note::new(if wanted { "profile" } else { "no_profile" }, message));
+    let caveat = if wanted && Profile::follows_one_peak(mle) {
+        " It can have several peaks, and with this many terms only the estimate's own is followed, so an interval may be too narrow."
+    } else {
+        ""
+    };
+    notes.push(Note::new(
+        if wanted { "profile" } else { "no_profile" },
+        format!("{message}{caveat}"),
+    ));
     wanted
 }
 

@@ -51,7 +51,10 @@ pub(super) fn fit(
 fn mode(problem: &Problem, prior: &Prior, training: &Training, spec: &Spec) -> Estimate {
     let fit = fit_map(problem, prior);
     let (mut coefficients, terms) = (training.coefficient_rows(), problem.matrix.terms());
-    let reach = Reference::new(None).reach(spec.inference.level);
+    // Where the rows say most about σ, not knowing it widens intervals as it does for least squares.
+    let freedom = Some(problem.count - terms as f64)
+        .filter(|&freedom| problem.family.has_scale() && freedom > 2.0);
+    let reach = Reference::new(freedom).reach(spec.inference.level);
     for (at, row) in coefficients.iter_mut().enumerate() {
         row.set_normal(fit.coefficient(&problem.units, at % terms, at / terms), reach);
     }
@@ -59,7 +62,7 @@ fn mode(problem: &Problem, prior: &Prior, training: &Training, spec: &Spec) -> E
         .map(|column| fit.covariance.col_as_slice(column))
         .collect::<Vec<_>>()
         .concat();
-    let spread = Some(Spread { covariance, freedom: None });
+    let spread = Some(Spread { covariance, freedom });
     let predictor = Parametric {
         spread,
         ..Parametric::point(

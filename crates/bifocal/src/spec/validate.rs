@@ -7,6 +7,7 @@ use likelihood::Family;
 use super::{Candidate, Method, Missing, ModelKind, PriorKind, Spec, SpecError, StandardErrors};
 
 const MAX_THREADS: usize = 1024;
+const MAX_CHAINS: usize = 1024;
 const MAX_FOLDS: usize = 1000;
 
 impl Spec {
@@ -92,18 +93,18 @@ impl Spec {
         check_fraction("--level", Some(self.inference.level))?;
         check_fraction("--threshold", self.threshold)?;
         within("--lambda", self.lambda, "0 or more", |x| x == 0.0 || positive(x))?;
-        within("--prior-scale", prior.scale, "a positive number", positive)?;
+        within("--prior-scale", prior.scale, "from 1e-6 to 1e6", |x| (1e-6..=1e6).contains(&x))?;
         within(
             "a prior's mean",
             prior.terms.iter().map(|term| term.mean),
-            "a finite number",
-            f64::is_finite,
+            "within 1e30 of zero",
+            |x| x.abs() <= 1e30,
         )?;
         within(
             "a prior's standard deviation",
             prior.terms.iter().map(|term| term.sd),
-            "a positive number",
-            positive,
+            "from 1e-30 to 1e30",
+            |x| (1e-30..=1e30).contains(&x),
         )?;
         within(
             "the adaptation exponent",
@@ -111,7 +112,7 @@ impl Spec {
             "a positive number",
             positive,
         )?;
-        within("--chains", sampler.chains, "1 or more", |n| n >= 1)?;
+        within("--chains", sampler.chains, "from 1 to 1,024", |n| (1..=MAX_CHAINS).contains(&n))?;
         within("--draws", sampler.draws, "1 or more", |n| n >= 1)?;
         within("--thin", sampler.thin, "1 or more", |n| n >= 1)?;
         within("--thin", sampler.thin, "at most --draws", |n| {
