@@ -17,6 +17,8 @@ pub enum Error {
         "the file is not a table in a known format: it holds zero bytes, as binary files and UTF-16 without a byte-order mark do"
     )]
     NotText,
+    #[error("the file starts as UTF-8 and goes on in another encoding; save all of it as UTF-8")]
+    MixedEncodings,
     #[error("the file holds no rows of data")]
     Empty,
     #[error(

@@ -83,7 +83,7 @@ impl Source {
         read_all(self.reader()?)
     }
 
-    fn head(&self, bytes: u64) -> io::Result<Vec<u8>> {
+    pub(crate) fn head(&self, bytes: u64) -> io::Result<Vec<u8>> {
         read_all(self.reader()?.take(bytes))
     }
 }

@@ -36,6 +36,10 @@ fn separators_quotes_and_line_ends() {
         ("a,b\n1,\"open\n2,\"shut\"\n", "a=1|2 b:\"open|shut"),
         ("city\nNew York\nLos Angeles\nSan Diego\n", "city:New York|Los Angeles|San Diego"),
         ("when\n2024-01-02 10:00\n2024-01-03 11:00\n", "when:2024-01-02 10:00|2024-01-03 11:00"),
+        ("day\n01/02/2024\n03/04/2024\n", "day:01/02/2024|03/04/2024"),
+        ("Rooms\n\nthe name,n\nClass 1,5\nClass 2,7\n", "the name:Class 1|Class 2 n=5|7"),
+        ("a,b\n1,\"open\n2,u\n3,v\n", "a=1|2|3 b:\"open|u|v"),
+        ("a, b\n1, \"C:\\\"\n2, \"u, v\"\n", "a=1|2 b:C:\\|u, v"),
         ("tags;n\na,b;1\nc,d;2\n", "tags:a,b|c,d n=1|2"),
     ]);
 }
@@ -151,6 +155,13 @@ fn the_whole_file_decides_types_marks_and_encoding() {
     assert_eq!(ends(long("a;b\n", "1;2,500\n", b"1,5;3\n")), "a=1|1.5 b=2.5|3");
     assert_eq!(ends(long("a,b\n", "1,cafe\n", b"2,caf\xe9 cr\xe8me\n")), "a=1|2 b:cafe|café crème");
     assert_eq!(ends(long("a,b\n", "1,\"u,\n\"\"v\"\n", b"2,w")), "a=1|2 b:u,\n\"v|w");
+}
+
+#[test]
+fn a_late_change_of_encoding_is_refused() {
+    let text = ["a,b\n", &"1,café\n".repeat(200_000)].concat();
+    assert_eq!(show(&read(text.as_str()).take(&[199_999])), "a=1 b:café");
+    assert_mentions(&refusal([text.as_bytes(), b"2,caf\xe9\n"].concat()), &["another encoding"]);
 }
 
 #[test]

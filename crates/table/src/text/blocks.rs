@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::scanner::{Dialect, Quoted};
+use super::dialect::{Dialect, Quoted};
 
 const BLOCK: usize = 1 << 18;
 /// So much is held back from each block, so that the last one always has the file's last rows.

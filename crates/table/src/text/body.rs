@@ -1,17 +1,18 @@
 //! The rows below the header, parsed in parallel into columns.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::io::Read;
 use std::sync::Arc;
 
+use csv::StringRecord;
 use encode::{Decimal, Table, Text, Values, cell};
 use foldhash::fast::RandomState;
 use rayon::prelude::*;
 
 use super::blocks::{Block, Blocks};
-use super::scanner::{Dialect, Scanner, count_lines, is_line_end};
-use super::{Stop, record};
+use super::dialect::{Dialect, count_lines, is_line_end};
+use super::record;
+use super::records::Records;
 use crate::{Error, typing};
 
 /// Blocks in memory at a time, for each thread.
@@ -42,14 +43,14 @@ pub(super) struct Body {
 }
 
 /// One column, of a block or of the whole file.
-enum Cells<L> {
+enum Cells {
     Numbers(Vec<f64>),
-    Labels(Vec<u32>, HashMap<L, u32, RandomState>),
+    Labels(Vec<u32>, HashMap<String, u32, RandomState>),
     NotNumbers,
 }
 
-struct Piece<'a> {
-    columns: Vec<Cells<Cow<'a, str>>>,
+struct Piece {
+    columns: Vec<Cells>,
     rows: usize,
     lines: usize,
     totals: Option<String>,
@@ -57,7 +58,7 @@ struct Piece<'a> {
     ragged: Option<usize>,
 }
 
-pub(super) fn read(reader: impl Read + Send, plan: &Plan) -> Result<Body, Stop> {
+pub(super) fn read(reader: impl Read + Send, plan: &Plan) -> Result<Body, Error> {
     let mut blocks = Blocks::new(reader, plan.dialect);
     let mut next_batch = || {
         blocks
@@ -65,7 +66,7 @@ pub(super) fn read(reader: impl Read + Send, plan: &Plan) -> Result<Body, Stop> 
             .take(BLOCKS_PER_THREAD * rayon::current_num_threads())
             .collect::<Result<Vec<_>, _>>()
     };
-    let mut columns: Vec<Cells<String>> = plan.empty_columns(0);
+    let mut columns: Vec<Cells> = plan.empty_columns(0);
     let (mut body, mut lines) = (Body::default(), plan.lines_above);
     let mut batch = next_batch()?;
     while !batch.is_empty() {
@@ -86,11 +87,10 @@ pub(super) fn read(reader: impl Read + Send, plan: &Plan) -> Result<Body, Stop> 
                     found,
                     expected,
                     column,
-                }
-                .into());
+                });
             }
         }
-        Table::check_size(body.rows, columns.len()).map_err(Error::from)?;
+        Table::check_size(body.rows, columns.len())?;
         columns.par_iter_mut().enumerate().for_each(|(index, column)| {
             pieces.iter().for_each(|piece| column.append(&piece.columns[index]))
         });
@@ -102,7 +102,7 @@ pub(super) fn read(reader: impl Read + Send, plan: &Plan) -> Result<Body, Stop> 
 }
 
 impl Plan<'_> {
-    fn empty_columns<L>(&self, rows: usize) -> Vec<Cells<L>> {
+    fn empty_columns(&self, rows: usize) -> Vec<Cells> {
         let empty = |&is_text: &bool| match is_text {
             true => Cells::Labels(Vec::with_capacity(rows), HashMap::default()),
             false => Cells::Numbers(Vec::with_capacity(rows)),
@@ -111,25 +111,29 @@ impl Plan<'_> {
     }
 }
 
-fn parse<'a>(block: &'a Block, plan: &Plan) -> Result<Piece<'a>, Stop> {
-    let text = str::from_utf8(&block.bytes).map_err(|_| Stop::NotUtf8)?;
+fn parse(block: &Block, plan: &Plan) -> Result<Piece, Error> {
+    let text = str::from_utf8(&block.bytes).map_err(|_| Error::MixedEncodings)?;
     let (text, totals) = if block.is_last { without_ending(text, plan) } else { (text, None) };
     let lines = count_lines(text.as_bytes());
     let columns = plan.empty_columns(lines.min(text.len() / plan.names.len()) + 1);
     let mut piece = Piece { columns, rows: 0, lines, totals, ragged: None };
-    let mut scanner = Scanner::new(text, plan.dialect);
-    while !scanner.is_done() {
-        let start = scanner.at;
-        if let Some(has_fields) = scanner.empty_line() {
-            scanner.record();
-            if !plan.keeps_empty_rows || !(has_fields || plan.names.len() == 1) {
+    let text = plan.dialect.standardise(text);
+    let (mut records, mut record) = (Records::new(&text, plan.dialect), StringRecord::new());
+    let width = plan.names.len();
+    while let (start, true) = (records.at, records.read(&mut record)) {
+        let is_empty_from = |first| record.iter().skip(first).all(|field| field.trim().is_empty());
+        if is_empty_from(0) {
+            if !plan.keeps_empty_rows || (record.len() <= 1 && width > 1) {
                 continue;
             }
-            piece.columns.iter_mut().for_each(|column| column.push("".into(), plan.decimal));
-        } else if !parse_row(&mut scanner, &mut piece.columns, plan.decimal) {
-            scanner.at = start;
+            piece.columns.iter_mut().for_each(|column| column.push("", plan.decimal));
+        } else if record.len() == width || (record.len() > width && is_empty_from(width)) {
+            for (column, field) in piece.columns.iter_mut().zip(&record) {
+                column.push(field, plan.decimal);
+            }
+        } else {
             (piece.lines, piece.ragged) =
-                (count_lines(&text.as_bytes()[..start]), Some(scanner.record().len()));
+                (count_lines(&text.as_bytes()[..start]), Some(record.len()));
             break;
         }
         piece.rows += 1;
@@ -137,28 +141,25 @@ fn parse<'a>(block: &'a Block, plan: &Plan) -> Result<Piece<'a>, Stop> {
     Ok(piece)
 }
 
-/// Returns whether the row has a field for each column, and nothing but empty fields beyond them.
+/// The quick way for a finite number with no padding, unit or thousands separator.
 #[inline]
-fn parse_row<'a>(
-    scanner: &mut Scanner<'a>,
-    columns: &mut [Cells<Cow<'a, str>>],
-    decimal: Option<Decimal>,
-) -> bool {
-    let mut has_field = true;
-    for column in columns {
-        if !has_field {
-            return false;
+fn plain_number(field: &[u8], decimal: Decimal) -> Option<f64> {
+    let value: f64 = match decimal {
+        Decimal::Point => fast_float2::parse(field).ok()?,
+        Decimal::Comma => {
+            let mut buffer = [0; 32];
+            let swapped = buffer.get_mut(..field.len())?;
+            for (swapped, &byte) in swapped.iter_mut().zip(field) {
+                *swapped = match byte {
+                    b',' => b'.',
+                    b'.' => b',',
+                    other => other,
+                };
+            }
+            fast_float2::parse(swapped).ok()?
         }
-        if let (Cells::Numbers(numbers), Some(decimal)) = (&mut *column, decimal)
-            && let Some(number) = scanner.plain_number(decimal)
-        {
-            numbers.push(number);
-        } else {
-            column.push(scanner.field(), decimal);
-        }
-        has_field = scanner.next_field();
-    }
-    !has_field || scanner.record().iter().all(|field| field.is_empty())
+    };
+    (value.is_finite() && !typing::is_code(field, value)).then_some(value)
 }
 
 /// The end of the file without blank lines, a DOS end mark or a totals row, and that row's label.
@@ -172,42 +173,46 @@ fn without_ending<'a>(text: &'a str, plan: &Plan) -> (&'a str, Option<String>) {
     let text = cut_after(text, &|c| matches!(c, ' ' | '\n' | '\r' | '\x1a'));
     let filled = cut_after(text, &|c| c.is_whitespace() || c == plan.dialect.separator as char);
     let start = filled.bytes().rposition(is_line_end).map_or(0, |end| end + 1);
-    let last = Scanner::new(&filled[start..], plan.dialect).record();
+    let last = Records::new(&plan.dialect.standardise(&filled[start..]), plan.dialect)
+        .next()
+        .unwrap_or_default();
     match record::totals_label(&last).filter(|_| plan.may_have_totals) {
         Some(label) => (&filled[..start], Some(label.to_owned())),
         None => (text, None),
     }
 }
 
-impl<'a> Cells<Cow<'a, str>> {
-    fn push(&mut self, field: Cow<'a, str>, decimal: Option<Decimal>) {
+/// The code of a label, which is the next one if it is new.
+fn code(known: &mut HashMap<String, u32, RandomState>, label: &str) -> u32 {
+    let next = known.len() as u32;
+    known.get(label).copied().unwrap_or_else(|| *known.entry(label.to_owned()).or_insert(next))
+}
+
+impl Cells {
+    #[inline]
+    fn push(&mut self, field: &str, decimal: Option<Decimal>) {
         match self {
-            Self::Numbers(numbers) => match typing::measurement(&field, decimal) {
-                Some(number) => numbers.push(number),
-                None => *self = Self::NotNumbers,
-            },
-            Self::Labels(codes, _) if cell::is_gap(&field) => codes.push(Text::GAP),
-            Self::Labels(codes, known) => {
-                let next = known.len() as u32;
-                codes.push(*known.entry(field).or_insert(next));
+            Self::Numbers(numbers) => {
+                let plain = decimal.and_then(|decimal| plain_number(field.as_bytes(), decimal));
+                match plain.or_else(|| typing::measurement(field.trim(), decimal)) {
+                    Some(number) => numbers.push(number),
+                    None => *self = Self::NotNumbers,
+                }
             }
+            Self::Labels(codes, known) => codes.push(match field.trim() {
+                label if cell::is_gap(label) => Text::GAP,
+                label => code(known, label),
+            }),
             Self::NotNumbers => {}
         }
     }
-}
 
-impl Cells<String> {
-    fn append(&mut self, piece: &Cells<Cow<str>>) {
+    fn append(&mut self, piece: &Cells) {
         match (&mut *self, piece) {
             (Self::Numbers(numbers), Cells::Numbers(more)) => numbers.extend_from_slice(more),
             (Self::Labels(codes, known), Cells::Labels(more, labels)) => {
                 let mut recode = vec![0; labels.len()];
-                for (label, &code) in labels {
-                    let next = known.len() as u32;
-                    let found = known.get(label.as_ref()).copied();
-                    recode[code as usize] =
-                        found.unwrap_or_else(|| *known.entry(label.to_string()).or_insert(next));
-                }
+                labels.iter().for_each(|(label, &old)| recode[old as usize] = code(known, label));
                 codes.extend(
                     more.iter()
                         .map(|&code| recode.get(code as usize).copied().unwrap_or(Text::GAP)),

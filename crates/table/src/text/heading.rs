@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use encode::{Layout, Note};
 
+use super::dialect::count_lines;
 use super::record::Record;
-use super::scanner::count_lines;
 use super::top::Top;
 use crate::{Error, Options, typing};
 
@@ -16,14 +16,14 @@ pub(super) struct Heading<'a> {
     /// Whether the names come from the file.
     pub is_written: bool,
     /// The rows among the first records.
-    pub rows: &'a [Record<'a>],
+    pub rows: &'a [Record],
     /// The byte at which the rows begin.
     pub start: usize,
     pub notes: Vec<Note>,
 }
 
 impl<'a> Heading<'a> {
-    pub(super) fn find(head: &str, top: &'a Top<'a>, options: &Options) -> Result<Self, Error> {
+    pub(super) fn find(head: &str, top: &'a Top, options: &Options) -> Result<Self, Error> {
         let (first, is_written) = top.locate(options);
         let line = count_lines(&head.as_bytes()[..top.records[first].start]) + 1;
         let is_written = is_written.ok_or(Error::AmbiguousHeader { line })?;
@@ -63,8 +63,7 @@ impl<'a> Heading<'a> {
 
 /// The names as written, less a comment mark, and with an empty one for row names that R's headers leave out.
 fn written_names(top: &Top, header: usize) -> Vec<String> {
-    let mut names: Vec<String> =
-        top.records[header].fields.iter().map(|field| field.to_string()).collect();
+    let mut names: Vec<String> = top.records[header].fields.clone();
     if names.len() > top.width && names[0] == "#" {
         names.remove(0);
     } else if let Some(name) = names[0].strip_prefix("# ").filter(|name| !name.contains(' ')) {

@@ -2,66 +2,56 @@
 
 mod blocks;
 mod body;
+mod dialect;
+mod encoding;
 mod heading;
 mod record;
-mod scanner;
+mod records;
 mod sniff;
 mod top;
 
-use std::borrow::Cow;
 use std::io::{self, Read};
 
 use encode::{Column, Decimal, Note, Table};
 
 use crate::{Error, Options, Source, decimal, typing};
 use body::{Body, Plan};
+use dialect::{Dialect, count_lines};
 use heading::Heading;
-use scanner::{Dialect, count_lines};
 use top::Top;
-
-/// Why a reading as UTF-8 ended early.
-enum Stop {
-    NotUtf8,
-    Error(Error),
-}
-
-impl<E: Into<Error>> From<E> for Stop {
-    fn from(error: E) -> Self {
-        Self::Error(error.into())
-    }
-}
 
 pub(crate) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
     if options.separator.is_some_and(|byte| !byte.is_ascii() || b"\"\r\n".contains(&byte)) {
         return Err(Error::BadSeparator);
     }
-    match read_utf8(source, options) {
-        Ok(table) => Ok(table),
-        Err(Stop::Error(error)) => Err(error),
-        Err(Stop::NotUtf8) => {
-            let bytes = source.to_vec()?;
-            let name = csv_nose::detect_encoding(&bytes).name;
-            let encoding =
-                encoding_rs::Encoding::for_label(name.as_bytes()).ok_or(Error::NotText)?;
-            let mut table = read(&Source::bytes(encoding.decode(&bytes).0.into_owned()), options)?;
-            let message = format!(
-                "The file is not UTF-8 and was read as {name}; if its labels look wrong, save it as UTF-8."
-            );
-            table.notes.insert(0, Note::new("encoding", message));
-            Ok(table)
-        }
+    let encoding = encoding::detect(source)?;
+    if encoding == encoding_rs::UTF_8 {
+        return read_utf8(source, options);
     }
+    let decoded = Source::bytes(encoding.decode(&source.to_vec()?).0.into_owned());
+    let mut table = read_utf8(&decoded, options)?;
+    let message = format!(
+        "The file is not UTF-8 and was read as {}; if its labels look wrong, save it as UTF-8.",
+        encoding.name()
+    );
+    table.notes.insert(0, Note::new("encoding", message));
+    Ok(table)
 }
 
-fn read_utf8(source: &Source, options: &Options) -> Result<Table, Stop> {
+fn read_utf8(source: &Source, options: &Options) -> Result<Table, Error> {
     let head = head(source, options.skip.unwrap_or(0).saturating_add(2 * top::SAMPLE))?;
     let (start, dialect) = dialect(&head, options);
-    let top = Top::sample(&head, start, dialect)?;
-    let Heading { names, may_be_margins, is_written, rows, start, mut notes } =
-        Heading::find(&head, &top, options)?;
+    let standard = [&head[..start], &dialect.standardise(&head[start..])].concat();
+    let top = Top::sample(&standard, start, dialect)?;
+    let Heading { names, may_be_margins, is_written, rows, start: first_row, mut notes } =
+        Heading::find(&standard, &top, options)?;
+    // The two texts have the same lines, but not the same bytes.
+    let lines = standard[start..first_row].split_inclusive(['\n', '\r']).count();
+    let start = start
+        + head[start..].split_inclusive(['\n', '\r']).take(lines).map(str::len).sum::<usize>();
 
     let cells = |column: usize| {
-        rows.iter().filter_map(move |record| record.fields.get(column)).map(Cow::as_ref)
+        rows.iter().filter_map(move |record| record.fields.get(column)).map(String::as_str)
     };
     let unlabelled =
         (0..names.len()).filter(|&column| !typing::is_label_column(&names[column], options));
@@ -111,7 +101,7 @@ fn read_utf8(source: &Source, options: &Options) -> Result<Table, Stop> {
 }
 
 /// Whole lines from the start of the file: at least `lines`, if it has them.
-fn head(source: &Source, lines: usize) -> Result<String, Stop> {
+fn head(source: &Source, lines: usize) -> Result<String, Error> {
     let (mut reader, mut bytes) = (source.reader()?, Vec::new());
     loop {
         let wanted = bytes.len().max(1 << 16);
@@ -124,13 +114,10 @@ fn head(source: &Source, lines: usize) -> Result<String, Stop> {
             break;
         }
     }
-    if bytes.contains(&0)
-        && encoding_rs::Encoding::for_bom(&bytes)
-            .is_none_or(|(encoding, _)| encoding == encoding_rs::UTF_8)
-    {
-        return Err(Error::NotText.into());
+    if bytes.contains(&0) {
+        return Err(Error::NotText);
     }
-    String::from_utf8(bytes).map_err(|_| Stop::NotUtf8)
+    String::from_utf8(bytes).map_err(|_| Error::MixedEncodings)
 }
 
 /// The byte at which the table may start, and its dialect.
@@ -150,7 +137,7 @@ fn dialect(head: &str, options: &Options) -> (usize, Dialect) {
 }
 
 /// Reads the rows, and once more if a column that began as numbers turns out to hold text.
-fn read_body(source: &Source, start: usize, plan: &mut Plan) -> Result<Body, Stop> {
+fn read_body(source: &Source, start: usize, plan: &mut Plan) -> Result<Body, Error> {
     loop {
         let mut reader = source.reader()?;
         io::copy(&mut reader.by_ref().take(start as u64), &mut io::sink())?;

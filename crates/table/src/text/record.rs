@@ -1,13 +1,11 @@
 //! One record near the top or the end of a file, and what its fields look like.
 
-use std::borrow::Cow;
-
 use encode::{Decimal, cell};
 
 use crate::typing;
 
-pub(super) struct Record<'a> {
-    pub fields: Vec<Cow<'a, str>>,
+pub(super) struct Record {
+    pub fields: Vec<String>,
     /// The bytes of the text that it spans.
     pub start: usize,
     pub end: usize,
@@ -16,7 +14,7 @@ pub(super) struct Record<'a> {
     pub follows_blank: bool,
 }
 
-impl Record<'_> {
+impl Record {
     pub(super) fn filled(&self) -> usize {
         self.fields.iter().filter(|field| !field.is_empty()).count()
     }
@@ -30,7 +28,7 @@ impl Record<'_> {
 
     /// Whether its numbers rise in equal whole steps, as years or positions used for names do.
     pub(super) fn counts_up(&self) -> bool {
-        let numbers: Vec<&Cow<str>> = self.fields.iter().filter(|field| is_number(field)).collect();
+        let numbers: Vec<&String> = self.fields.iter().filter(|field| is_number(field)).collect();
         let Ok(numbers) = numbers
             .iter()
             .map(|field| field.parse::<i32>().map(i64::from))
@@ -57,12 +55,12 @@ pub(super) fn is_number(field: &str) -> bool {
 }
 
 /// The label of a row such as `Total,,1234`.
-pub(super) fn totals_label<'a>(fields: &'a [Cow<str>]) -> Option<&'a str> {
+pub(super) fn totals_label(fields: &[String]) -> Option<&str> {
     const LABELS: [&str; 8] =
         ["total", "totals", "grand total", "sum", "summe", "gesamt", "totaal", "totale"];
     let mut filled = fields
         .iter()
-        .map(Cow::as_ref)
+        .map(String::as_str)
         .filter(|field| !cell::is_gap_among_numbers(field))
         .peekable();
     let label = filled

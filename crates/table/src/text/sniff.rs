@@ -1,113 +1,98 @@
-//! The separator and the quote of a file.
-//!
-//! csv-nose decides between rivals. It is not asked where only one answer fits, because it takes 15 ms to start
-//! and does not know runs of spaces.
+//! The separator and the quote of a file: one call to csv-nose, and a rule for each thing that it misreads.
 
 use csv_nose::{Quote, Sniffer};
 use encode::{Decimal, cell};
 
+use super::dialect::Dialect;
 use super::record::is_number;
-use super::scanner::{Dialect, Scanner};
-use super::top::usual_width;
+use super::records::Records;
 
-/// From the least to the most likely to occur within a value.
-const SEPARATORS: [u8; 4] = *b"\t;|,";
-const RECORDS: usize = 60;
+const MARKS: [char; 4] = [',', ';', '\t', '|'];
+/// csv-nose has no setting to leave these out of its separators, and would split dates and addresses at them.
+const NEVER_SEPARATORS: [char; 6] = ['/', '#', '&', '^', '~', '§'];
+const LINES: usize = 60;
 
 pub(super) fn dialect(text: &str, given: Option<u8>) -> Dialect {
-    let sample = &text[..text.split_inclusive(['\n', '\r']).take(4 * RECORDS).map(str::len).sum()];
-    let starts_field = |(at, _)| at == 0 || b"\t;|, \n".contains(&sample.as_bytes()[at - 1]);
-    let may_be_single = !sample.contains('"') && sample.match_indices('\'').any(starts_field);
-    let is_single =
-        may_be_single && sniff(sample).is_some_and(|found| found.quote == Quote::Some(b'\''));
-    let quote = if is_single { b'\'' } else { b'"' };
-    Dialect { separator: given.unwrap_or_else(|| separator(sample, quote)), quote }
-}
-
-fn sniff(sample: &str) -> Option<csv_nose::Dialect> {
-    Sniffer::new().sniff_bytes(sample.as_bytes()).ok().map(|metadata| metadata.dialect)
-}
-
-fn separator(sample: &str, quote: u8) -> u8 {
-    let fit = |separator: u8| {
-        sample.contains(separator as char).then(|| Fit::of(sample, Dialect { separator, quote }))?
-    };
-    let mut fits: Vec<Fit> = SEPARATORS.into_iter().filter_map(fit).collect();
-    let best = fits.iter().map(|fit| fit.even_records).max().unwrap_or(0);
-    fits.retain(|fit| fit.even_records == best);
-    let beats_marks = |spaces: &Fit| {
-        // Decimal commas split rows as evenly as a separator does.
-        let explains_commas =
-            spaces.has_decimal_commas && fits.iter().all(|fit| fit.separator == b',');
-        let is_more_even = spaces.even_records + usize::from(explains_commas) > best;
-        fits.is_empty() || (spaces.has_clean_numbers && is_more_even)
-    };
-    match fits.as_slice() {
-        _ if fit(b' ').is_some_and(|spaces| beats_marks(&spaces)) => b' ',
-        [] if sample.contains(',') && is_one_column(sample) => b';',
-        [] => b',',
-        [only] => only.separator,
-        [first, ..] => {
-            let sniffed = || {
-                sniff(sample)
-                    .and_then(|found| fits.iter().find(|fit| fit.separator == found.delimiter))
-            };
-            fits.iter()
-                .find(|fit| fit.has_decimal_commas)
-                .or_else(sniffed)
-                .unwrap_or(first)
-                .separator
-        }
+    let lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).take(LINES);
+    let lines: Vec<String> = lines.map(without_padding).collect();
+    let sample: String = text.split_inclusive(['\n', '\r']).take(2 * LINES).collect();
+    let mut shown = (lines.join("\n") + "\n").replace(NEVER_SEPARATORS, "_");
+    // Decimal commas split rows as evenly as a separator does.
+    if b";\t|".iter().any(|&separator| leaves_no_marks(&sample, separator)) {
+        shown = shown.replace(',', ".");
     }
+    let found = Sniffer::new().sniff_bytes(shown.as_bytes()).ok().map(|found| found.dialect);
+    let is_single = found.as_ref().is_some_and(|found| found.quote == Quote::Some(b'\''));
+    let separator = match found.map_or(b',', |found| found.delimiter) {
+        _ if is_column_of_values(&lines) => b';',
+        _ if is_spaced(&lines, &sample) => b' ',
+        b' ' if is_column_of_phrases(&lines) => b',',
+        separator => separator,
+    };
+    Dialect { separator: given.unwrap_or(separator), quote: if is_single { b'\'' } else { b'"' } }
 }
 
-/// How well a separator splits the first records.
-struct Fit {
-    separator: u8,
-    /// The records with the usual number of fields.
-    even_records: usize,
-    /// Whether the last record has commas, and all of them are in numbers.
-    has_decimal_commas: bool,
-    /// Whether the last record has numbers or gaps, and no field that ends in another separator.
-    has_clean_numbers: bool,
-}
-
-impl Fit {
-    /// `None` unless the usual record has several fields.
-    fn of(sample: &str, dialect: Dialect) -> Option<Self> {
-        let (mut scanner, mut widths, mut last) =
-            (Scanner::new(sample, dialect), Vec::new(), Vec::new());
-        while !scanner.is_done() && widths.len() < RECORDS {
-            let record = scanner.record();
-            if record.iter().any(|field| !field.is_empty()) {
-                widths.push(record.len());
-                last = record;
-            }
-        }
-        let width = usual_width(&widths).filter(|&width| width > 1)?;
-        let mut with_commas = last.iter().filter(|field| field.contains(',')).peekable();
-        let has_decimal_commas = with_commas.peek().is_some()
-            && with_commas.all(|field| is_number(field) && !field.ends_with(','));
-        let has_clean_numbers = last.iter().any(|field| is_number(field) || cell::is_gap(field))
-            && !last.iter().any(|field| field.ends_with([',', ';', '|']));
-        // Under one name, these are phrases, dates with times, or numbers with decimal commas.
-        let is_single = widths[0] == 1
-            && (is_one_column(sample) || (dialect.separator == b' ' && !has_clean_numbers));
-        let even_records = widths.iter().filter(|&&other| other == width).count();
-        (!is_single).then_some(Self {
-            separator: dialect.separator,
-            even_records,
-            has_decimal_commas,
-            has_clean_numbers,
-        })
+/// csv-nose takes each space of a run for a separator, and misses a quote that follows padding.
+fn without_padding(line: &str) -> String {
+    let mut tidy = String::new();
+    for word in line.split(' ').filter(|word| !word.is_empty()) {
+        let is_parted = tidy.is_empty() || tidy.ends_with(MARKS) || word.starts_with(MARKS);
+        tidy.extend([if is_parted { "" } else { " " }, word]);
     }
+    tidy
 }
 
-/// Whether the first line is one word, and each line below it one number or date.
-fn is_one_column(sample: &str) -> bool {
-    let mut lines = sample.lines().map(str::trim);
-    let is_value = |line: &str| {
+/// Whether `separator` splits the rows, and leaves other separators only inside numbers, phrases and titles.
+fn leaves_no_marks(sample: &str, separator: u8) -> bool {
+    let dialect = Dialect { separator, quote: b'"' };
+    let mut rows: Vec<_> = Records::new(&dialect.standardise(sample), dialect).collect();
+    rows.retain(|row| !row.is_empty());
+    // This row is below any titles and above any footnote.
+    let Some(usual) = rows.get(rows.len() * 3 / 4).filter(|row| row.len() > 1) else {
+        return false;
+    };
+    let commas = |row: &[String]| row.concat().matches(',').count();
+    let is_stray = |field: &str| {
+        let is_phrase = field.contains(' ')
+            && usual.iter().any(|field| is_number(field) || cell::is_gap(field));
+        field.contains(MARKS) && !is_phrase && (!is_number(field) || field.ends_with(','))
+    };
+    let has_stray = |row: &[String]| row.iter().any(|field| is_stray(field));
+    // The header of a comma-separated file has as many commas as its rows.
+    let expected = commas(usual);
+    let is_rival = |row: &Vec<String>| expected > 0 && commas(row) == expected && has_stray(row);
+    !has_stray(usual) && !rows.iter().any(is_rival)
+}
+
+/// csv-nose marks spaces down so far that it prefers one column, or decimal commas, to them.
+fn is_spaced(lines: &[String], sample: &str) -> bool {
+    let has_tabs = is_common(lines, |line| line.contains('\t'));
+    !has_tabs && leaves_no_marks(sample, b' ') && !is_column_of_phrases(lines)
+}
+
+/// csv-nose splits a single column if it can: here one name above numbers or dates that hold commas.
+fn is_column_of_values(lines: &[String]) -> bool {
+    let is_value = |line: &String| {
         cell::is_gap(line) || cell::number(line, Decimal::Comma).is_some() || encode::is_date(line)
     };
-    lines.next().is_some_and(|name| !name.contains(',')) && lines.all(is_value)
+    lines.split_first().is_some_and(|(name, rows)| {
+        !name.contains(MARKS)
+            && rows.iter().all(is_value)
+            && rows.iter().any(|row| row.contains(','))
+    })
+}
+
+/// Likewise one word above phrases, or above dates with times.
+fn is_column_of_phrases(lines: &[String]) -> bool {
+    let has_number = |line: &str| {
+        line.split(' ')
+            .map(|word| word.trim_matches('"'))
+            .any(|word| is_number(word) || cell::is_gap(word))
+    };
+    lines.first().is_some_and(|name| !name.contains(' ')) && !is_common(lines, has_number)
+}
+
+/// Whether more lines pass a test than titles and stray values would explain.
+fn is_common(lines: &[String], test: impl Fn(&str) -> bool) -> bool {
+    3 * lines.iter().filter(|line| test(line)).count() > lines.len()
 }

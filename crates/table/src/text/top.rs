@@ -1,12 +1,12 @@
 //! The top of a file: where the table starts, and whether its first row is a header.
 
-use std::borrow::Cow;
 use std::collections::HashSet;
 
 use encode::{Layout, cell};
 
+use super::dialect::Dialect;
 use super::record::{Record, is_number, is_value};
-use super::scanner::{Dialect, Scanner};
+use super::records::Records;
 use crate::{Error, Options};
 
 /// The records that are looked at.
@@ -15,8 +15,8 @@ pub(super) const SAMPLE: usize = 120;
 const DETAILS: usize = 15;
 
 /// The first records that are not blank, and what the later of them say about the columns.
-pub(super) struct Top<'a> {
-    pub records: Vec<Record<'a>>,
+pub(super) struct Top {
+    pub records: Vec<Record>,
     pub width: usize,
     /// For each column, whether it holds numbers or dates; `None` if it is empty.
     holds_values: Vec<Option<bool>>,
@@ -31,7 +31,7 @@ enum Verdict {
 }
 
 /// The commonest of the later widths, which titles do not reach. In a tie it is the first record's.
-pub(super) fn usual_width(widths: &[usize]) -> Option<usize> {
+fn usual_width(widths: &[usize]) -> Option<usize> {
     let later = &widths[if widths.len() > 4 { widths.len() / 2 } else { 0 }..];
     let count = |width: usize| later.iter().filter(|&&other| other == width).count();
     later
@@ -40,21 +40,22 @@ pub(super) fn usual_width(widths: &[usize]) -> Option<usize> {
         .max_by_key(|&width| (count(width), width == widths[0] && width > 1, width))
 }
 
-impl<'a> Top<'a> {
-    /// Samples `text` from the byte `start`.
-    pub(super) fn sample(text: &'a str, start: usize, dialect: Dialect) -> Result<Self, Error> {
-        let (mut scanner, mut records, mut follows_blank) =
-            (Scanner::new(text, dialect), Vec::new(), false);
-        scanner.at = start;
-        while !scanner.is_done() && records.len() < SAMPLE {
-            let (start, fields) = (scanner.at, scanner.record());
+impl Top {
+    /// Samples standard CSV from the byte `start`.
+    pub(super) fn sample(text: &str, start: usize, dialect: Dialect) -> Result<Self, Error> {
+        let mut reader = Records::new(&text[start..], dialect);
+        let (mut records, mut follows_blank) = (Vec::new(), false);
+        while records.len() < SAMPLE
+            && let (at, Some(fields)) = (reader.at, reader.next())
+        {
+            let (start, end) = (start + at, start + reader.at);
             encode::Table::check_size(0, fields.len())?;
             let is_blank = fields.iter().all(|field| field.is_empty());
             let is_quoted = text.as_bytes()[start] == dialect.quote;
             records.extend((!is_blank).then_some(Record {
                 fields,
                 start,
-                end: scanner.at,
+                end,
                 is_quoted,
                 follows_blank,
             }));
@@ -217,8 +218,8 @@ impl<'a> Top<'a> {
         else {
             return false;
         };
-        let fits = |(field, kind): (&Cow<str>, &Option<bool>)| match kind {
-            _ if matches!(field.as_ref(), "" | "-") || field.starts_with(['(', '[']) => true,
+        let fits = |(field, kind): (&String, &Option<bool>)| match kind {
+            _ if matches!(field.as_str(), "" | "-") || field.starts_with(['(', '[']) => true,
             Some(true) => {
                 field != "None"
                     && !cell::is_gap(field)
