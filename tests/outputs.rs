@@ -77,3 +77,10 @@ fn one_seed_gives_one_comparison_on_one_and_four_threads() {
     assert_eq!(one, four);
     assert_ne!(one, other_seed);
 }
+
+/// R: `sum(resid(glm(breaks ~ ., poisson, warpbreaks), "pearson")^2) / 50` is 4.26.
+#[test]
+fn overdispersed_counts_are_pointed_out() {
+    let fit = Folder::new().json("fit --example warpbreaks");
+    assert!(crate::expect::notes(&fit, "overdispersion").contains("4.3 times"));
+}

@@ -41,6 +41,14 @@ pub enum FitError {
         /// The limit.
         limit: usize,
     },
+    /// There are more chains than the limit.
+    #[error("{count} chains are past the limit of {limit}; lower --chains")]
+    TooManyChains {
+        /// The number asked for.
+        count: usize,
+        /// The limit.
+        limit: usize,
+    },
     /// Clustered errors need something to compare.
     #[error("clustered standard errors need at least two clusters")]
     OneCluster,

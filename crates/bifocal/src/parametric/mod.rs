@@ -2,6 +2,7 @@
 //! specification on one side and to results on the other.
 
 mod classical;
+mod dispersion;
 mod error;
 mod intervals;
 mod linear;
@@ -80,11 +81,16 @@ pub(crate) fn fit(
         MAX_GLM_PARAMETERS,
         "drop some columns, or use --method lasso",
     )?;
-    match spec.method() {
-        _ if parameters == 0 => Err(FitError::NoTerms),
-        Some(Method::Mle) => classical::fit(training, spec),
-        _ => linear::fit(training, spec, progress),
+    let mut estimate = match spec.method() {
+        _ if parameters == 0 => return Err(FitError::NoTerms),
+        Some(Method::Mle) => classical::fit(training, spec)?,
+        _ => linear::fit(training, spec, progress)?,
+    };
+    if training.effort != Effort::Fold && spec.inference.se.is_none() && training.clusters.is_none()
+    {
+        estimate.notes.extend(dispersion::note(training, &estimate.predictor));
     }
+    Ok(estimate)
 }
 
 impl Training<'_> {

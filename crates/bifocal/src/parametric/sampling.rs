@@ -12,6 +12,7 @@ use crate::results::{Diagnostics, Draws};
 use crate::spec::{Init, SamplerKind, SamplerSpec};
 use crate::{ModelKind, Note, Progress, Spec};
 
+const MAX_CHAINS: usize = 1024;
 /// Predictions average over about as many draws as this many numbers make, within bounds.
 const PARAMETER_VALUES: usize = 2_000_000;
 const PARAMETER_DRAWS: (usize, usize) = (1024, 4096);
@@ -58,8 +59,10 @@ impl Plan {
             chains.unwrap_or(mcmc_hmc::DEFAULT_CHAINS),
             draws.map_or(400, |draws| draws / thin.unwrap_or(1)),
         );
-        // Each chain also holds working vectors, so even a few short ones have a floor.
-        if most_chains.saturating_mul(kept.max(100)).saturating_mul(names.len().max(10))
+        if most_chains > MAX_CHAINS {
+            return Err(FitError::TooManyChains { count: most_chains, limit: MAX_CHAINS });
+        }
+        if most_chains.next_multiple_of(8).saturating_mul(kept).saturating_mul(names.len())
             > MAX_STORED_VALUES
         {
             return Err(FitError::TooManyDraws {

@@ -7,7 +7,6 @@ use likelihood::Family;
 use super::{Candidate, Method, Missing, ModelKind, PriorKind, Spec, SpecError, StandardErrors};
 
 const MAX_THREADS: usize = 1024;
-const MAX_CHAINS: usize = 1024;
 const MAX_FOLDS: usize = 1000;
 
 impl Spec {
@@ -112,7 +111,7 @@ impl Spec {
             "a positive number",
             positive,
         )?;
-        within("--chains", sampler.chains, "from 1 to 1,024", |n| (1..=MAX_CHAINS).contains(&n))?;
+        within("--chains", sampler.chains, "1 or more", |n| n >= 1)?;
         within("--draws", sampler.draws, "1 or more", |n| n >= 1)?;
         within("--thin", sampler.thin, "1 or more", |n| n >= 1)?;
         within("--thin", sampler.thin, "at most --draws", |n| {

@@ -44,8 +44,9 @@ pub(super) const FIRTH: Section = Section {
     title: "Separation and the Firth fit",
     target: "10× brglm2",
     method: "\
-`--method mle` on separated tables: the separation check, Firth's fit and, within their work budget, penalised-likelihood
-intervals. brglm2 does only the fit, on one thread, and is stopped after 30 s.",
+`--method mle --se hc0` on separated tables: the separation check, Firth's fit and its standard errors. That flag leaves
+out the penalised-likelihood intervals, which brglm2 does not compute; the default fit, which has them within their work
+budget, is timed beside it. brglm2 does only the fit, on one thread, and is stopped after 30 s.",
     workloads: &["iris", "resumes", "bank"],
     measure: firth,
 };
@@ -102,10 +103,11 @@ fn against_fastest(bench: &mut Bench, workload: &str, method: &str) -> Result<Ro
 
 fn firth(bench: &mut Bench, workload: &str) -> Result<Row> {
     let files = bench.tables.standard(workload)?;
-    let runs = fits(bench, &files, "mle", "firth")?;
+    let runs = fits(bench, &files, "mle --se hc0", "firth")?;
+    let by_default = median(&fits(bench, &files, "mle", "firth")?, Run::seconds);
     let task = Task { files: &files, model: "glm", method: "firth", limit: PEER_LIMIT };
     let answers = bench.peers.repeat(&BRGLM2, &task, Repeat::USUAL)?;
-    row(&runs, &BRGLM2, &answers, 10.0, TOLERANCE)
+    Ok(row(&runs, &BRGLM2, &answers, 10.0, TOLERANCE)?.with("default fit", Seconds(by_default)))
 }
 
 /// Our fits by the method `asked`, which must turn out to be `expected`.
