@@ -128,7 +128,7 @@ impl Term {
             }
             let product = |row: usize| numeric.iter().map(|values| values[row]).product();
             match (&cells, numeric.as_slice()) {
-                (None, [only]) => Column::Dense(Arc::clone(only)),
+                (None, [only]) => numeric_column(only),
                 (None, _) => Column::dense((0..rows).map(product).collect()),
                 (Some(cells), []) => Column::indicator(cells[cell].clone()),
                 (Some(cells), _) => {
@@ -279,4 +279,15 @@ impl Terms {
 
 fn by_name(variables: &[Variable]) -> HashMap<&str, &Variable> {
     variables.iter().map(|variable| (variable.name.as_str(), variable)).collect()
+}
+
+/// A 0/1 column is an indicator like any level's. Any other is shared with the table.
+fn numeric_column(values: &Arc<Vec<f64>>) -> Column {
+    let column = Column::Dense(Arc::clone(values));
+    if !column.is_binary() {
+        return column;
+    }
+    Column::indicator(
+        (0..).zip(values.iter()).filter(|&(_, &x)| x == 1.0).map(|(row, _)| row).collect(),
+    )
 }

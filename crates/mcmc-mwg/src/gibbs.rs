@@ -20,7 +20,7 @@ const WARMUP: usize = 1000;
 
 /// The prior given its hyperparameters: normal scores with a mean and a precision in each lane.
 struct Conditional {
-    /// One for each lane, under the hierarchical prior.
+    /// One for each chain, under the hierarchical prior.
     hierarchies: Vec<Hierarchy>,
     /// Column by column; empty for the identity.
     precision: Vec<Pack>,
@@ -42,14 +42,10 @@ impl Conditional {
             hierarchy.update(&scores);
             &hierarchy.precision * (scores - &hierarchy.mean)
         };
-        let pulls: Vec<Col<f64>> = self
-            .hierarchies
-            .par_iter_mut()
-            .enumerate()
-            .with_min_len(if scores.len() < 16 { 8 } else { 4 })
-            .map(update)
+        let pulls: Vec<Col<f64>> = self.hierarchies.iter_mut().enumerate().map(update).collect();
+        self.pull = (0..scores.len())
+            .map(|at| Pack::from_fn(|lane| pulls.get(lane).map_or(0.0, |pull| pull[at])))
             .collect();
-        self.pull = (0..scores.len()).map(|at| Pack::from_fn(|lane| pulls[lane][at])).collect();
         self.precision.resize(scores.len() * scores.len(), Pack::zero());
         for (lane, hierarchy) in self.hierarchies.iter().enumerate() {
             for (column, packs) in self.precision.chunks_mut(scores.len()).enumerate() {
@@ -118,8 +114,9 @@ impl<'a> Chains<'a> {
                 stream(seed, 9 * number + 1 + lane),
             )
         };
-        let hierarchies =
-            (0..if posterior.prior.is_hierarchical() { 8 } else { 0 }).map(hierarchy).collect();
+        let hierarchies = (0..if posterior.prior.is_hierarchical() { starts.len() } else { 0 })
+            .map(hierarchy)
+            .collect();
         Self {
             posterior,
             count: starts.len(),
@@ -140,9 +137,10 @@ impl<'a> Chains<'a> {
 
     /// Decides each lane's proposal for one coordinate: 1 where it is accepted, and 0 where not.
     fn decide(&mut self, coordinate: usize, log_ratio: Pack, adapt: bool) -> Pack {
-        let probabilities = log_ratio.map(acceptance);
+        let probabilities: Pack =
+            Pack::from_fn(|lane| if lane < self.count { acceptance(log_ratio[lane]) } else { 0.0 });
         if adapt {
-            self.steps[coordinate].update(probabilities.sum() / 8.0 - ACCEPTANCE);
+            self.steps[coordinate].update(probabilities.sum() / self.count as f64 - ACCEPTANCE);
         }
         probabilities.map(|probability| f64::from(accepts(&mut self.rng, probability)))
     }
@@ -251,10 +249,12 @@ impl Sampler for Gibbs<'_> {
 /// During warm-up, sweep t moves each log step by t^−`exponent` times its miss in acceptance.
 pub fn sample(job: &Job, posterior: Posterior, exponent: f64) -> Run {
     let (_, starts) = job.start(job.settings.chains.unwrap_or(DEFAULT_CHAINS));
-    let groups = group_sizes(starts.len(), 8).enumerate();
+    // The hyperparameters are drawn a chain at a time, so half-filled vectors on more threads are faster.
+    let lanes = if posterior.prior.is_hierarchical() { 4 } else { 8 };
+    let groups = group_sizes(starts.len(), lanes).enumerate();
     let groups = groups.map(|(number, members)| {
         Chains::new(posterior, &starts[members], exponent, job.settings.seed, number)
     });
-    let allowance = job.settings.budget / 4.0 / starts.len().div_ceil(8) as f64;
+    let allowance = job.settings.budget / 4.0 / starts.len().div_ceil(lanes) as f64;
     mcmc_draws::run(&mut Gibbs { groups: groups.collect(), allowance }, job)
 }

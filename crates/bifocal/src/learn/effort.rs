@@ -6,8 +6,8 @@ use crate::cross::LARGE;
 use crate::{ModelKind, Spec};
 
 /// A network's sampling budget in a comparison, on a small table and on a large one: about six
-/// and twenty seconds on two cores.
-const COMPARED_NETWORK_BUDGETS: (f64, f64) = (4e10, 1.4e11);
+/// and twelve seconds on two cores.
+const COMPARED_NETWORK_BUDGETS: (f64, f64) = (4e10, 8e10);
 /// A fold gets this share of that.
 const FOLD_SHARE: f64 = 0.2;
 
