@@ -112,3 +112,27 @@ fn a_job_past_a_limit_is_refused_before_it_starts() {
         folder.refuses(&line, 1, &["limit", cause]);
     }
 }
+
+#[test]
+fn a_percentage_without_its_sign_is_not_guessed() {
+    let folder = Folder::new();
+    let rows: String = (0..40).map(|row| format!("{}%,{}\n", row * 7 % 40, row % 9)).collect();
+    folder.write("train.csv", format!("rate,y\n{rows}"));
+    folder.write("new.csv", "rate,y\n12,3\n30,4\n");
+    folder.refuses("fit train.csv -t y --test new.csv", 1, &["rate", "% sign"]);
+}
+
+#[test]
+fn an_update_that_would_lose_most_rows_is_refused() {
+    let folder = Folder::with_tables();
+    folder.json("fit warpbreaks.csv -t breaks --method map --save first.model");
+    folder.write(
+        "new.csv",
+        folder.read("warpbreaks.csv").replace(",L,", ",X,").replace(",M,", ",X,"),
+    );
+    folder.refuses(
+        "fit new.csv -t breaks --method map --prior-from first.model",
+        1,
+        &["36 of the 54"],
+    );
+}

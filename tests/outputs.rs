@@ -84,3 +84,30 @@ fn overdispersed_counts_are_pointed_out() {
     let fit = Folder::new().json("fit --example warpbreaks");
     assert!(crate::expect::notes(&fit, "overdispersion").contains("4.3 times"));
 }
+
+#[test]
+fn skipped_titles_of_the_training_file_cost_a_clean_test_file_no_rows() {
+    let folder = Folder::with_tables();
+    folder.write("titled.csv", format!("Diabetes\nof 2004\n{}", folder.read("diabetes.csv")));
+    for test in ["diabetes.csv", "titled.csv"] {
+        let fit = folder.json(&format!("fit titled.csv -t progression --skip 2 --test {test}"));
+        assert_eq!(fit["test"]["rows"], 442);
+    }
+}
+
+#[test]
+fn an_audit_merges_spellings_of_one_group() {
+    let folder = Folder::with_tables();
+    folder.write("mixed.csv", folder.read("titanic.csv").replacen(",male,", ",Male,", 100));
+    let audit =
+        |file: &str| folder.json(&format!("fit {file} -t survived --audit sex"))["audit"].take();
+    assert_eq!(audit("mixed.csv"), audit("titanic.csv"));
+}
+
+#[test]
+fn a_predictor_named_sigma_is_kept_apart_from_the_residual_spread() {
+    let folder = Folder::with_tables();
+    folder.write("named.csv", folder.read("diabetes.csv").replacen("bmi", "sigma", 1));
+    folder.json("fit named.csv -t progression --method bayes --save-draws draws.csv");
+    assert!(folder.read("draws.csv").lines().next().unwrap().contains("`sigma`"));
+}

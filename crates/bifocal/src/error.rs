@@ -61,6 +61,18 @@ pub enum Error {
         /// The model's most similar term.
         nearest: String,
     },
+    /// Most rows of an update cannot be encoded as the earlier model's were.
+    #[error(
+        "{lost} of the {rows} rows do not fit the model of --prior-from; in the first, {reason}"
+    )]
+    UnlikePrior {
+        /// The rows that would be dropped.
+        lost: usize,
+        /// All rows.
+        rows: usize,
+        /// Why the first would be.
+        reason: String,
+    },
     /// One-vs-rest was asked of a numeric target.
     #[error(
         "ovr needs classes, but '{target}' is numeric; if its values are class codes, add --family multinomial"

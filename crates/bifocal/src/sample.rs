@@ -113,6 +113,15 @@ impl Sample {
         started: Instant,
     ) -> Result<Self, Error> {
         let Rows { table, encoded } = Rows::scorable(encoding, table)?.unless_empty("the table")?;
+        if let Some(first) =
+            encoded.skipped.first().filter(|_| encoded.skipped.len() > encoded.rows.len())
+        {
+            return Err(Error::UnlikePrior {
+                lost: encoded.skipped.len(),
+                rows: table.rows(),
+                reason: first.reason.to_string(),
+            });
+        }
         Ok(Self {
             is_inherited: true,
             ..Self::of(table, (encoding.clone(), encoded), options.clone(), started)

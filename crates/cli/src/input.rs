@@ -69,7 +69,15 @@ pub(crate) fn read(files: &Files) -> Result<Tables, Error> {
     let test = match &files.test {
         Some(path) => {
             let options = Options { like: Some(data.layout()), ..files.options.clone() };
-            Some(open(&Input::File(path.clone()))?.read(&options).map_err(Error::TestFile)?)
+            let source = open(&Input::File(path.clone()))?;
+            let mut test = source.read(&options);
+            // Lines that are titles in the training file may be the header and first rows here.
+            if options.skip.is_some()
+                && !test.as_ref().is_ok_and(|test| test.headerless == data.headerless)
+            {
+                test = source.read(&Options { skip: None, ..options });
+            }
+            Some(test.map_err(Error::TestFile)?)
         }
         None => None,
     };

@@ -17,6 +17,6 @@ mod tests;
 
 pub use block::{BLOCK_ROWS, Block, Element, Spread};
 pub use columns::{Column, Columns, Dataset};
-pub use matrix::Matrix;
+pub use matrix::{DENSE_SHARE, Matrix};
 pub use operator::{Operator, SparseRow};
 pub use scaling::{ColumnScale, Scaling, mean_and_sd};

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::{BLOCK_ROWS, Block, Column, ColumnScale, Columns, Scaling, Spread};
 
 /// Above this share of ones, a dense product with an indicator is cheaper than a sparse one.
-const DENSE_SHARE: f64 = 0.4;
+pub const DENSE_SHARE: f64 = 0.4;
 /// The multiplications that repay handing rows to another thread.
 const PART_WORK: usize = 150_000;
 const MAX_PARTS: usize = 16;

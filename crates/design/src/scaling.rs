@@ -51,6 +51,27 @@ impl Scaling {
         }
     }
 
+    /// The scaled columns times `weights` (term, then unit), as row, then unit. For a single
+    /// product this is cheaper than building a [`Matrix`](crate::Matrix).
+    pub fn times(&self, x: &Columns, weights: &[f64], width: usize) -> Vec<f64> {
+        let (intercept, slopes) = weights.split_at(self.first_slope() * width);
+        let mut outputs =
+            if self.intercept { intercept.repeat(x.rows) } else { vec![0.0; x.rows * width] };
+        for ((column, scale), slopes) in
+            x.columns.iter().zip(&self.columns).zip(slopes.chunks(width))
+        {
+            // A shift reaches the rows that a sparse column leaves out.
+            let filled = matches!(column, Column::Sparse { .. } if scale.shift != 0.0)
+                .then(|| Column::dense(column.to_vec(x.rows)));
+            for (unit, slope) in slopes.iter().map(|slope| slope / scale.scale).enumerate() {
+                filled.as_ref().unwrap_or(column).for_each(|row, value| {
+                    outputs[row * width + unit] += (value - scale.shift) * slope
+                });
+            }
+        }
+        outputs
+    }
+
     /// The number of terms, the intercept included.
     pub fn terms(&self) -> usize {
         self.first_slope() + self.columns.len()

@@ -140,6 +140,22 @@ fn batched_products_match_dense_arithmetic() {
 }
 
 #[test]
+fn a_product_without_a_matrix_matches_one_with() {
+    for (x, intercept) in layouts() {
+        let mut scaling = Scaling::learn(&x, None, intercept);
+        scaling.columns.iter_mut().step_by(2).for_each(|column| column.shift += 0.5);
+        let (matrix, weights) =
+            (Matrix::new(&x, &scaling), (0..2 * scaling.terms()).map(noise).collect::<Vec<_>>());
+        let expected = matrix.restore(&matrix.times(&weights, 2), 2);
+        let found = scaling.times(&x, &weights, 2);
+        assert!(
+            found.len() == expected.len()
+                && found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-12)
+        );
+    }
+}
+
+#[test]
 fn an_operator_matches_dense_arithmetic() {
     let plain = Mat::from_fn(21, 13, |i, j| if (i + j) % 3 == 0 { 0.0 } else { noise(i * 13 + j) });
     let row = |i: usize| (0..13).map(|j| (j, plain[(i, j)])).filter(|&(_, x)| x != 0.0).collect();

@@ -1,9 +1,8 @@
 //! The location and spread of one column.
 
-use design::Column;
 use serde::Serialize;
 
-use crate::{observations, weight};
+use crate::observations;
 
 /// Moments and quartiles of a column. Quartiles interpolate as R's default (type 7) does.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -32,16 +31,6 @@ impl Summary {
     /// Summarises the finite values, so a NaN can mark a gap. `None` when there are none.
     pub fn of(values: &[f64], weights: Option<&[f64]>) -> Option<Self> {
         Self::of_pairs(observations(values, weights).collect())
-    }
-
-    /// Summarises a predictor of `rows` rows without expanding a sparse one.
-    pub fn of_column(column: &Column, rows: usize, weights: Option<&[f64]>) -> Option<Self> {
-        let mut pairs = Vec::new();
-        column.for_each(|row, x| pairs.push((x, weight(weights, row))));
-        let total = weights.map_or(rows as f64, |weights| weights.iter().sum());
-        pairs.push((0.0, total - total_weight(&pairs)));
-        pairs.retain(|&(_, weight)| weight > 0.0);
-        Self::of_pairs(pairs)
     }
 
     fn of_pairs(mut pairs: Vec<(f64, f64)>) -> Option<Self> {
@@ -105,20 +94,20 @@ mod tests {
     }
 
     #[test]
-    fn a_weighted_sparse_column_equals_its_expansion() {
+    fn a_weighted_column_equals_its_expansion() {
         let mut rng = rand_pcg::Pcg64::seed_from_u64(1);
         for _ in 0..200 {
             let rows: Vec<u32> = (0..30).filter(|_| rng.random_bool(0.6)).collect();
             let values = rows.iter().map(|_| rng.random_range(-5..6).into()).collect();
-            let column = Column::Sparse { rows, values: Some(values) };
+            let column = design::Column::Sparse { rows, values: Some(values) };
             let weights: Vec<f64> = (0..30).map(|_| rng.random_range(0..4).into()).collect();
             let copies = |(x, &weight): (f64, &f64)| vec![x; weight as usize];
             let expanded: Vec<f64> =
                 column.to_vec(30).into_iter().zip(&weights).flat_map(copies).collect();
             let plain = Summary::of(&expanded, None).unwrap();
-            let sparse = Summary::of_column(&column, 30, Some(&weights)).unwrap();
-            assert!((sparse.sd.unwrap() - plain.sd.unwrap()).abs() < 1e-12);
-            assert_eq!(Summary { sd: plain.sd, ..sparse }, plain);
+            let weighted = Summary::of(&column.to_vec(30), Some(&weights)).unwrap();
+            assert!((weighted.sd.unwrap() - plain.sd.unwrap()).abs() < 1e-12);
+            assert_eq!(Summary { sd: plain.sd, ..weighted }, plain);
         }
     }
 }

@@ -13,8 +13,8 @@ pub struct Column {
     pub name: String,
     /// The value in each row.
     pub values: Values,
-    /// Whether the whole column holds each of 1..n (or 0..n-1) once, which a fold's rows no longer show.
-    pub(crate) counts_rows: bool,
+    /// n if the whole column holds each of 1..n (or 0..n-1) once, which a fold's rows no longer show; else 0.
+    pub(crate) rows_counted: usize,
 }
 
 /// The values of a column.
@@ -109,8 +109,11 @@ impl Text {
 impl Column {
     /// A column of the given values.
     pub fn new(name: impl Into<String>, values: Values) -> Self {
-        let counts_rows = matches!(&values, Values::Numbers(numbers) if counts_rows(numbers));
-        Self { name: name.into(), values, counts_rows }
+        let rows_counted = match &values {
+            Values::Numbers(numbers) if counts_rows(numbers) => numbers.len(),
+            _ => 0,
+        };
+        Self { name: name.into(), values, rows_counted }
     }
 
     /// A column of numbers, with NaN for a gap.
@@ -199,7 +202,7 @@ impl Column {
                 Values::Text(Text::new(pick(&text.codes, rows), text.levels.to_vec()))
             }
         };
-        Self { name: self.name.clone(), values, counts_rows: self.counts_rows }
+        Self { name: self.name.clone(), values, rows_counted: self.rows_counted }
     }
 }
 

@@ -143,12 +143,25 @@ impl Table {
         }
     }
 
-    /// A column as group codes, for clusters and audits.
+    /// A column as group codes, for clusters and audits. Spellings of one label are one group.
     pub fn groups(&self, name: &str) -> Result<Groups, Error> {
         let column = self.column(name)?;
         let text = column.labels();
-        let mut names = text.levels().to_vec();
-        let codes = text.codes().iter().map(|&code| code.min(names.len() as u32)).collect();
+        let merged = labels::merged(&text, None);
+        let mut names: Vec<String> = text
+            .levels()
+            .iter()
+            .filter(|level| merged.binary_search(level).is_ok())
+            .cloned()
+            .collect();
+        let (matcher, gap) = (labels::Matcher::new(&names, false), names.len() as u32);
+        let groups: Vec<u32> =
+            text.levels().iter().map(|level| matcher.find(level).unwrap_or(gap)).collect();
+        let codes = text
+            .codes()
+            .iter()
+            .map(|&code| groups.get(code as usize).copied().unwrap_or(gap))
+            .collect();
         if text.codes().contains(&Text::GAP) {
             names.push(labels::GAP_LEVEL.to_owned());
         }

@@ -177,8 +177,12 @@ impl Terms {
                 .map(|(factor, index)| factor.name(index, &variables))
                 .collect::<Vec<_>>()
                 .join(":");
-            // Results use this name for a term of their own.
-            if name == "intercept" && self.intercept { format!("`{name}`") } else { name }
+            // Results use these names for terms of their own.
+            if name == "sigma" || (name == "intercept" && self.intercept) {
+                format!("`{name}`")
+            } else {
+                name
+            }
         };
         self.terms
             .iter()
@@ -281,10 +285,12 @@ fn by_name(variables: &[Variable]) -> HashMap<&str, &Variable> {
     variables.iter().map(|variable| (variable.name.as_str(), variable)).collect()
 }
 
-/// A 0/1 column is an indicator like any level's. Any other is shared with the table.
+/// A 0/1 column that is mostly 0 is an indicator like any level's. Any other is shared with the table.
 fn numeric_column(values: &Arc<Vec<f64>>) -> Column {
     let column = Column::Dense(Arc::clone(values));
-    if !column.is_binary() {
+    if !column.is_binary()
+        || values.iter().sum::<f64>() >= design::DENSE_SHARE * values.len() as f64
+    {
         return column;
     }
     Column::indicator(

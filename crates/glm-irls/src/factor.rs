@@ -3,7 +3,7 @@
 use design::SparseRow;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::ldlt::factor::{
-    LdltRegularization, cholesky_in_place, cholesky_in_place_scratch,
+    LdltError, LdltRegularization, cholesky_in_place, cholesky_in_place_scratch,
 };
 use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::linalg::triangular_inverse::invert_lower_triangular;
@@ -23,48 +23,72 @@ pub(crate) struct Factor {
     pub(crate) dependent: Vec<usize>,
 }
 
+/// The Cholesky factor with small pivots replaced, or the column at which it overflowed.
+fn factorise(mut lower: Mat<f64>) -> Result<Mat<f64>, usize> {
+    let size = lower.nrows();
+    // faer's LLᵀ leaves a replaced pivot off the diagonal, so this goes by way of LDLᵀ.
+    let positive = vec![1; size];
+    let regularization = LdltRegularization {
+        dynamic_regularization_signs: Some(&positive),
+        dynamic_regularization_delta: HUGE_PIVOT,
+        dynamic_regularization_epsilon: DEPENDENT_SHARE,
+    };
+    let mut memory =
+        MemBuffer::new(cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default()));
+    cholesky_in_place(
+        lower.as_mut(),
+        regularization,
+        Par::Seq,
+        MemStack::new(&mut memory),
+        Default::default(),
+    )
+    .map_err(|LdltError::ZeroPivot { index }| index)?;
+    for column in 0..size {
+        let entries = &mut lower.col_as_slice_mut(column)[column..];
+        let root = std::mem::replace(&mut entries[0], 1.0).sqrt();
+        entries.iter_mut().for_each(|x| *x *= root);
+    }
+    Ok(lower)
+}
+
 impl Factor {
-    pub(crate) fn new(mut matrix: Mat<f64>) -> Self {
+    pub(crate) fn new(matrix: Mat<f64>) -> Self {
         let size = matrix.nrows();
-        let inverse_scales: Vec<f64> =
-            (0..size)
-                .map(|j| {
-                    if matrix[(j, j)].is_normal() {
-                        matrix[(j, j)].abs().sqrt().recip()
-                    } else {
-                        0.0
-                    }
-                })
-                .collect();
-        for (column, &right) in inverse_scales.iter().enumerate() {
-            let entries =
-                matrix.col_as_slice_mut(column)[column..].iter_mut().zip(&inverse_scales[column..]);
-            entries.for_each(|(x, left)| *x = if x.is_finite() { *x * left * right } else { 0.0 });
-        }
-        // faer's LLᵀ leaves a replaced pivot off the diagonal, so this goes by way of LDLᵀ.
-        let positive = vec![1; size];
-        let regularization = LdltRegularization {
-            dynamic_regularization_signs: Some(&positive),
-            dynamic_regularization_delta: HUGE_PIVOT,
-            dynamic_regularization_epsilon: DEPENDENT_SHARE,
+        let inverse_scale = |j: usize| {
+            Some(matrix[(j, j)]).filter(|x| x.is_normal()).map_or(0.0, |x| x.abs().sqrt().recip())
         };
-        let mut memory =
-            MemBuffer::new(cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default()));
-        cholesky_in_place(
-            matrix.as_mut(),
-            regularization,
-            Par::Seq,
-            MemStack::new(&mut memory),
-            Default::default(),
-        )
-        .expect("the entries are finite and every small pivot is replaced");
-        for column in 0..size {
-            let entries = &mut matrix.col_as_slice_mut(column)[column..];
-            let root = std::mem::replace(&mut entries[0], 1.0).sqrt();
-            entries.iter_mut().for_each(|x| *x *= root);
-        }
-        let dependent = (0..size).filter(|&j| matrix[(j, j)] > 2.0).collect();
-        Self { lower: matrix, inverse_scales, dependent }
+        let inverse_scales: Vec<f64> = (0..size).map(inverse_scale).collect();
+        let attempt = |ridge: f64| {
+            let mut lower = Mat::zeros(size, size);
+            for (column, &right) in inverse_scales.iter().enumerate() {
+                let scaled = matrix
+                    .col_as_slice(column)
+                    .iter()
+                    .zip(&inverse_scales)
+                    .map(|(x, left)| x * left * right);
+                for (entry, x) in lower.col_as_slice_mut(column).iter_mut().zip(scaled).skip(column)
+                {
+                    *entry = if x.is_finite() { x.clamp(-1.0, 1.0) } else { 0.0 };
+                }
+                lower[(column, column)] += ridge;
+            }
+            factorise(lower)
+        };
+        let is_replaced = |lower: &Mat<f64>, j: usize| lower[(j, j)] >= HUGE_PIVOT.sqrt() / 2.0;
+        // When nearly every row is fitted perfectly, the information is mostly rounding error and
+        // can overflow. A ridge then leaves a usable preconditioner; the last always succeeds.
+        let (lower, broke_at) = match attempt(0.0) {
+            Ok(lower) => (lower, None),
+            Err(column) => {
+                let ridged = [1e-6, 1e-2, size as f64 + 1.0]
+                    .into_iter()
+                    .find_map(|ridge| attempt(ridge).ok());
+                (ridged.expect("a diagonally dominant matrix has a factor"), Some(column))
+            }
+        };
+        let dependent =
+            (0..size).filter(|&j| is_replaced(&lower, j) || broke_at == Some(j)).collect();
+        Self { lower, inverse_scales, dependent }
     }
 
     /// The solution that is zero in the dependent columns.
@@ -132,7 +156,9 @@ impl Factor {
     pub(crate) fn root(&self) -> Mat<f64> {
         let size = self.lower.nrows();
         let kept = |row: usize, column: usize| {
-            row <= column && self.lower[(row, row)] <= 2.0 && self.inverse_scales[column] > 0.0
+            row <= column
+                && self.dependent.binary_search(&row).is_err()
+                && self.inverse_scales[column] > 0.0
         };
         Mat::from_fn(size, size, |row, column| {
             if kept(row, column) {
@@ -165,6 +191,21 @@ impl Factor {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_matrix_that_is_all_rounding_error_still_gives_finite_steps() {
+        let entry = |a: usize, b: usize| match (a / 2 == b / 2, a == b) {
+            (_, true) => 1.0,
+            (true, _) => 1.0 - 1e-10,
+            _ => ((a * b + a + b) as f64).sin(),
+        };
+        for scale in [1.0, 1e-300, 1e300] {
+            let off_scale = |a, b| if a == b { 1.0 } else { scale };
+            let factor = Factor::new(Mat::from_fn(200, 200, |a, b| entry(a, b) * off_scale(a, b)));
+            assert!(factor.solve(&[1.0; 200]).iter().all(|x| x.is_finite()), "{scale}");
+            assert_eq!(factor.dependent.is_empty(), scale < 1.0);
+        }
+    }
 
     #[test]
     fn dependent_columns_are_found_across_the_blocks_of_a_large_matrix() {

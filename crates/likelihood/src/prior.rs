@@ -216,7 +216,7 @@ impl Prior {
     }
 
     /// Adds the prior's curvature near `thetas` to each block.
-    pub fn add_curvature(&self, thetas: &[Vec<f64>], blocks: &mut [CurvatureBlock]) {
+    pub(crate) fn add_curvature(&self, thetas: &[Vec<f64>], blocks: &mut [CurvatureBlock]) {
         let precision = if self.is_hierarchical() {
             let batch = |thetas| {
                 dispatch!(lanes::level(), simd => self.mix::<f64, _>(simd, &self.scores(&lanes::gather(thetas))).1.pack()).sum()

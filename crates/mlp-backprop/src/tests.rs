@@ -94,3 +94,24 @@ fn both_methods_learn_a_curve_in_the_millions_from_inputs_on_unlike_scales() {
         );
     }
 }
+
+#[test]
+fn a_table_of_counts_is_trained_to_its_cells_shares() {
+    let x = Columns::dense(
+        8,
+        [
+            vec![0.0, 0.0, 1.0, 1.0, 0.0, 0.0, 1.0, 1.0],
+            vec![0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0],
+        ],
+    );
+    let weights = Some(vec![900.0, 100.0, 200.0, 800.0, 300.0, 700.0, 900.0, 100.0]);
+    let data = Dataset { weights, ..Dataset::new(x, [0.0, 1.0].repeat(4)) };
+    let problem = Problem::new(&data, Family::Binomial, true);
+    let network = Network::new(&shapes()[0], 3, Family::Binomial);
+    let entropy = |p: f64| -1000.0 * (p * p.ln() + (1.0 - p) * (1.0 - p).ln());
+    let saturated = -[0.1, 0.8, 0.7, 0.1].map(entropy).iter().sum::<f64>();
+    for seed in 1..4 {
+        let found = train_mle(&network, &data, &problem, seed).log_likelihood;
+        assert!(found > 1.03 * saturated, "{found} against {saturated}");
+    }
+}

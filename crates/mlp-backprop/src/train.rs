@@ -4,6 +4,7 @@ use design::Dataset;
 use likelihood::{Likelihood, Optimum, Posterior, Prior, Problem, Stopping, maximise};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
+use rand_distr::Binomial;
 use rand_pcg::Pcg64;
 
 use crate::Network;
@@ -83,15 +84,27 @@ fn climb(
 /// The rows split at random into a part to train on and a part held out, both scaled like the
 /// whole. `None` if there are too few.
 fn split(data: &Dataset, whole: &Problem, rng: &mut Pcg64) -> Option<[Problem; 2]> {
-    let mut rows: Vec<usize> = (0..data.x.rows).collect();
-    rows.shuffle(rng);
-    let (held_out, kept) = rows.split_at_mut(data.x.rows / HELD_OUT);
-    (!held_out.is_empty()).then(|| {
-        [kept, held_out].map(|rows| {
-            rows.sort_unstable();
-            Problem::in_units(&data.take(rows), whole.family, whole.units.clone())
-        })
-    })
+    let mut held_out = vec![0.0; data.x.rows];
+    if let Some(weights) = &data.weights {
+        // A row with a count is divided as its copies would be.
+        for (held, &weight) in held_out.iter_mut().zip(weights) {
+            *held =
+                rng.sample(Binomial::new(weight as u64, (HELD_OUT as f64).recip()).ok()?) as f64;
+        }
+    } else {
+        let mut rows: Vec<usize> = (0..data.x.rows).collect();
+        rows.shuffle(rng);
+        rows[..data.x.rows / HELD_OUT].iter().for_each(|&row| held_out[row] = 1.0);
+    }
+    let kept = held_out.iter().enumerate().map(|(row, held)| data.weight(row) - held).collect();
+    let part = |shares: Vec<f64>| {
+        let (rows, weights): (Vec<usize>, Vec<f64>) =
+            shares.into_iter().enumerate().filter(|&(_, share)| share > 0.0).unzip();
+        let part =
+            Dataset { weights: data.weights.is_some().then_some(weights), ..data.take(&rows) };
+        (!rows.is_empty()).then(|| Problem::in_units(&part, whole.family, whole.units.clone()))
+    };
+    Some([part(kept)?, part(held_out)?])
 }
 
 fn residual_sd(likelihood: Likelihood, theta: &[f64]) -> f64 {

@@ -17,7 +17,7 @@ pub enum Error {
         "the file is not a table in a known format: it holds zero bytes, as binary files and UTF-16 without a byte-order mark do"
     )]
     NotText,
-    #[error("the file starts as UTF-8 and goes on in another encoding; save all of it as UTF-8")]
+    #[error("the file starts in one encoding and goes on in another; save all of it as UTF-8")]
     MixedEncodings,
     #[error("the file holds no rows of data")]
     Empty,
@@ -37,6 +37,10 @@ pub enum Error {
         "'{value}' in row {row} of column '{column}' could have a decimal mark or a thousands separator; say which with --decimal"
     )]
     AmbiguousDecimal { column: String, row: usize, value: String },
+    #[error(
+        "column '{column}' held percentages in the training file, so {value} here could be a percentage or a fraction; write it with a % sign"
+    )]
+    AmbiguousPercent { column: String, value: f64 },
     #[error("the file has no header and {found} columns, but the training file had {expected}")]
     UnlikeTraining { found: usize, expected: usize },
     #[error("--separator takes one ASCII character, other than a quote or a line end")]

@@ -6,6 +6,7 @@
 mod atomic;
 mod decimal;
 mod error;
+mod panics;
 mod parquet;
 mod sheet;
 mod source;
@@ -21,7 +22,7 @@ pub use atomic::{check_destination, remove_pending_files, write_atomically};
 pub use encode::{Decimal, Layout, Table};
 pub use error::Error;
 pub use source::Source;
-pub use write::{spreadsheet_text, write, write_csv};
+pub use write::{write, write_csv};
 
 /// The file flags. Whatever is left out is worked out from the file.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,9 +1,6 @@
 //! Parquet files, through polars.
 
 use std::io::{self, Cursor, Write};
-use std::panic::{self, UnwindSafe};
-use std::sync::Once;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use encode::{Column, Note, Values, cell};
 use polars::prelude::{
@@ -11,6 +8,7 @@ use polars::prelude::{
     SerReader, TimeUnit,
 };
 
+use crate::panics::without_panic;
 use crate::{Error, Options, Table, typing};
 
 const FORMAT: &str = "Parquet";
@@ -42,24 +40,6 @@ pub(crate) fn read(bytes: Vec<u8>, options: &Options) -> Result<Table, Error> {
         }
     }
     typing::finish(columns, options.decimal, b',', options, notes)
-}
-
-/// polars panics on some damaged pages, on threads of its own. That is bad input, so its report is not printed.
-fn without_panic<T>(read: impl FnOnce() -> T + UnwindSafe) -> Option<T> {
-    static READERS: AtomicUsize = AtomicUsize::new(0);
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let report = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if READERS.load(SeqCst) == 0 {
-                report(info);
-            }
-        }));
-    });
-    READERS.fetch_add(1, SeqCst);
-    let outcome = panic::catch_unwind(read);
-    READERS.fetch_sub(1, SeqCst);
-    outcome.ok()
 }
 
 fn read_frame(bytes: Vec<u8>) -> Result<DataFrame, Error> {

@@ -5,11 +5,17 @@ use std::io::Cursor;
 use calamine::{Data, Range, Reader, SheetType, SheetVisible};
 use encode::{Note, cell};
 
+use crate::panics::without_panic;
 use crate::{Error, Options, Source, Table, text};
 
 const FORMAT: &str = "spreadsheet";
 
 pub(crate) fn read(bytes: &[u8], options: &Options) -> Result<Table, Error> {
+    without_panic(|| read_book(bytes, options))
+        .ok_or_else(|| Error::damaged(FORMAT, "its records are damaged"))?
+}
+
+fn read_book(bytes: &[u8], options: &Options) -> Result<Table, Error> {
     if options.separator.is_some() {
         return Err(Error::NeedlessFlag { flag: "--separator", format: FORMAT });
     }

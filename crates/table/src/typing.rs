@@ -87,6 +87,7 @@ pub(crate) fn finish(
     }
     let units: Vec<(String, String)> =
         columns.par_iter_mut().filter_map(|column| retype(column, decimal, options)).collect();
+    check_percentages(&columns, &units, options)?;
     for (name, unit) in &units {
         let reading = if unit == "%" {
             "as fractions, so that 50% is 0.5".to_owned()
@@ -101,6 +102,25 @@ pub(crate) fn finish(
     let mut table = Table::new(columns)?;
     (table.notes, table.decimal, table.units) = (notes, decimal, units);
     Ok(table)
+}
+
+/// Where the training file had `12%`, a bare 12 could be a hundred times too large.
+fn check_percentages(
+    columns: &[Column],
+    units: &[(String, String)],
+    options: &Options,
+) -> Result<(), Error> {
+    let trained = options.like.iter().flat_map(|like| &like.units);
+    let lost =
+        trained.filter(|(name, unit)| unit == "%" && units.iter().all(|(own, _)| own != name));
+    for column in lost.filter_map(|(name, _)| columns.iter().find(|column| column.name == *name)) {
+        if let Some(&value) =
+            column.as_numbers().and_then(|numbers| numbers.iter().find(|x| x.abs() > 1.0))
+        {
+            return Err(Error::AmbiguousPercent { column: column.name.clone(), value });
+        }
+    }
+    Ok(())
 }
 
 /// Makes numbers of a text column that holds nothing else. Returns its name and unit, if it had one.

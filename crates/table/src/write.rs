@@ -23,7 +23,7 @@ pub fn write(table: &Table, path: &Path, inputs: &[&Path]) -> Result<(), Error> 
     })
 }
 
-/// Writes `table` as CSV. Numbers read back exactly, gaps are empty, and text goes through [`spreadsheet_text`].
+/// Writes `table` as CSV. Numbers read back exactly, gaps are empty, and text stays text in a spreadsheet.
 pub fn write_csv(table: &Table, out: impl Write) -> io::Result<()> {
     let mut writer = csv::Writer::from_writer(out);
     let mut write_row = |cells: Vec<Cow<str>>| {
@@ -46,7 +46,7 @@ pub fn write_csv(table: &Table, out: impl Write) -> io::Result<()> {
 }
 
 /// Puts an apostrophe before text that a spreadsheet would run as a formula. A signed number is left alone.
-pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
+fn spreadsheet_text(text: &str) -> Cow<'_, str> {
     let is_number = || cell::number(text, Decimal::Point).is_some_and(f64::is_finite);
     let is_formula =
         text.trim_start().starts_with(['=', '+', '-', '@']) && text.len() > 1 && !is_number();

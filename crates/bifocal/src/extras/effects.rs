@@ -17,7 +17,7 @@ const STEP: f64 = 1e-4;
 const SMALLEST_STEP: f64 = 1e-9;
 
 /// A term with its effect on each response, where that is defined.
-type Effect = (String, Option<Vec<Uncertain>>);
+type Effect<'a> = (String, Option<Vec<Uncertain<'a>>>);
 
 /// The model beside the training rows that it used.
 struct Experiment<'a> {
@@ -94,7 +94,7 @@ fn figures(effect: &Uncertain, level: f64) -> Coefficient {
 
 impl Experiment<'_> {
     /// Each level against the baseline, 1 against 0, or else a slope.
-    fn effects(&self, variable: &Variable) -> Result<Vec<Effect>, Error> {
+    fn effects(&self, variable: &Variable) -> Result<Vec<Effect<'_>>, Error> {
         let name = &variable.name;
         if let Some(levels) = variable.levels() {
             let at_level = |level: &String| {
@@ -131,7 +131,7 @@ impl Experiment<'_> {
         Ok(encoded.skipped.is_empty().then_some(encoded.data))
     }
 
-    fn average(&self, data: &Dataset) -> Vec<Uncertain> {
+    fn average(&self, data: &Dataset) -> Vec<Uncertain<'_>> {
         self.model.average_response(
             &data.x,
             data.offset.as_deref(),
@@ -140,11 +140,11 @@ impl Experiment<'_> {
     }
 }
 
-fn difference(
-    above: Option<Vec<Uncertain>>,
-    below: Option<Vec<Uncertain>>,
+fn difference<'a>(
+    above: Option<Vec<Uncertain<'a>>>,
+    below: Option<Vec<Uncertain<'a>>>,
     distance: f64,
-) -> Option<Vec<Uncertain>> {
+) -> Option<Vec<Uncertain<'a>>> {
     Some(
         above?
             .into_iter()

@@ -57,7 +57,7 @@ pub enum FitError {
     ClusteredHc3,
     /// The earlier model cannot serve as a prior.
     #[error(
-        "--prior-from needs a glm fitted by mle, map or bayes, and from bayes at least twice as many draws as terms"
+        "--prior-from needs a glm fitted by map, by mle without aliased terms, or by bayes with at least twice as many draws as terms"
     )]
     UnusablePrior,
 }

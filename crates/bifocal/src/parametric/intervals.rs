@@ -110,7 +110,7 @@ impl Parametric {
     ) -> Vec<Vec<[f64; 2]>> {
         let (family, outputs, matrix) = (self.family, self.family.outputs(), self.matrix(x));
         let (eta, covariances) =
-            (self.mean_outputs(&matrix, offset), OutputCovariances::new(&matrix, spread.matrix()));
+            (self.mean_outputs(x, offset), OutputCovariances::new(&matrix, spread.matrix()));
         let (reach, scores) = (Reference::new(spread.freedom).reach(level), normal_scores(DRAWS));
         let mut stored = vec![0; x.rows];
         (0..x.rows).for_each(|row| stored[matrix.source_row(row)] = row);

@@ -154,9 +154,9 @@ impl Parametric {
     }
 
     /// A glm's linear outputs under the mean of its parameter vectors, as row, then output.
-    pub(super) fn mean_outputs(&self, matrix: &Matrix, offset: Option<&[f64]>) -> Vec<f64> {
+    pub(super) fn mean_outputs(&self, x: &Columns, offset: Option<&[f64]>) -> Vec<f64> {
         let outputs = self.family.outputs();
-        let mut eta = matrix.restore(&matrix.times(&self.mean_theta(), outputs), outputs);
+        let mut eta = self.units.x.times(x, &self.mean_theta(), outputs);
         eta.chunks_mut(outputs)
             .enumerate()
             .for_each(|(row, eta)| self.unscale(eta, offset.map_or(0.0, |offset| offset[row])));
@@ -212,7 +212,7 @@ impl Parametric {
     /// Each row's class probabilities or mean, averaged over draws.
     pub(crate) fn responses(&self, x: &Columns, offset: Option<&[f64]>) -> Vec<f64> {
         if self.network.is_none() && (!self.is_posterior() || self.family.has_scale()) {
-            return self.family.responses(&self.mean_outputs(&self.matrix(x), offset));
+            return self.family.responses(&self.mean_outputs(x, offset));
         }
         let [by_row, _] = self.margins(x, offset, None);
         by_row

@@ -1,7 +1,6 @@
 //! Average responses that carry their uncertainty through differences.
 
 use std::ops::{Mul, Sub};
-use std::sync::Arc;
 
 use design::Columns;
 use faer::ColRef;
@@ -13,14 +12,14 @@ use super::reference::Reference;
 
 /// A function of a model's parameters.
 #[derive(Clone)]
-pub(crate) struct Uncertain {
+pub(crate) struct Uncertain<'a> {
     value: f64,
     /// Its gradient if there is a `spread`, and otherwise its value under each draw.
     parts: Vec<f64>,
-    spread: Option<Arc<Spread>>,
+    spread: Option<&'a Spread>,
 }
 
-impl Uncertain {
+impl Uncertain<'_> {
     pub(crate) fn value(&self) -> f64 {
         self.value
     }
@@ -50,11 +49,11 @@ impl Uncertain {
     }
 
     pub(crate) fn p_value(&self) -> Option<f64> {
-        Reference::new(self.spread.as_ref()?.freedom).p_value(self.value / self.std_error()?)
+        Reference::new(self.spread?.freedom).p_value(self.value / self.std_error()?)
     }
 }
 
-impl Sub for Uncertain {
+impl Sub for Uncertain<'_> {
     type Output = Self;
 
     fn sub(mut self, other: Self) -> Self {
@@ -63,7 +62,7 @@ impl Sub for Uncertain {
     }
 }
 
-impl Mul<f64> for Uncertain {
+impl Mul<f64> for Uncertain<'_> {
     type Output = Self;
 
     fn mul(mut self, factor: f64) -> Self {
@@ -79,19 +78,19 @@ impl Parametric {
         x: &Columns,
         offset: Option<&[f64]>,
         weights: Option<&[f64]>,
-    ) -> Vec<Uncertain> {
+    ) -> Vec<Uncertain<'_>> {
         let ([_, by_draw], width) =
             (self.margins(x, offset, weights), self.family.response_width());
         let mut gradients =
             self.spread.as_ref().map(|_| self.response_gradients(x, offset, weights).into_iter());
-        let spread = self.spread.clone().map(Arc::new);
+
         let response = |column: usize| {
             let draws: Vec<f64> = by_draw[column..].iter().step_by(width).copied().collect();
             let value = draws.iter().sum::<f64>() / draws.len() as f64;
             Uncertain {
                 value,
                 parts: gradients.as_mut().and_then(Iterator::next).unwrap_or(draws),
-                spread: spread.clone(),
+                spread: self.spread.as_ref(),
             }
         };
         (0..width).map(response).collect()
@@ -105,7 +104,7 @@ impl Parametric {
         weights: Option<&[f64]>,
     ) -> Vec<Vec<f64>> {
         let (family, outputs, matrix) = (self.family, self.family.outputs(), self.matrix(x));
-        let means = family.means(&self.mean_outputs(&matrix, offset));
+        let means = family.means(&self.mean_outputs(x, offset));
         let share =
             self.units.scale / weights.map_or(x.rows as f64, |weights| weights.iter().sum());
         let of_output = |output: usize| {

@@ -59,7 +59,9 @@ pub(super) fn is_numeric_key(column: &Column, numbers: &[f64], used: &Rows) -> b
     // R calls an unnamed first column X.
     let is_series =
         !headerless && name != "X" && words(name).iter().any(|word| is_in(SERIES_WORDS, word));
-    if column.counts_rows && (is_named || (rows >= LONG && !is_series && !is_weighted)) {
+    if column.rows_counted > 0
+        && (is_named || (column.rows_counted >= LONG && !is_series && !is_weighted))
+    {
         return true;
     }
     let is_first_unnamed = headerless && used.table.columns()[0].name == *name;

@@ -161,7 +161,7 @@ fn the_whole_file_decides_types_marks_and_encoding() {
 fn a_late_change_of_encoding_is_refused() {
     let text = ["a,b\n", &"1,café\n".repeat(200_000)].concat();
     assert_eq!(show(&read(text.as_str()).take(&[199_999])), "a=1 b:café");
-    assert_mentions(&refusal([text.as_bytes(), b"2,caf\xe9\n"].concat()), &["another encoding"]);
+    assert_mentions(&refusal([text.as_bytes(), b"2,caf\xe9\n"].concat()), &["goes on in another"]);
 }
 
 #[test]

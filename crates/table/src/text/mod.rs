@@ -28,7 +28,10 @@ pub(crate) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
     if encoding == encoding_rs::UTF_8 {
         return read_utf8(source, options);
     }
-    let decoded = Source::bytes(encoding.decode(&source.to_vec()?).0.into_owned());
+    let decoded = match encoding.decode(&source.to_vec()?) {
+        (text, _, false) => Source::bytes(text.into_owned()),
+        _ => return Err(Error::MixedEncodings),
+    };
     let mut table = read_utf8(&decoded, options)?;
     let message = format!(
         "The file is not UTF-8 and was read as {}; if its labels look wrong, save it as UTF-8.",
