@@ -10,7 +10,7 @@ use crate::{Error, Progress, Spec, Table};
 
 pub(crate) const DEFAULT_FOLDS: usize = 5;
 /// From this many rows, one split scores a model about as surely as several folds.
-pub(crate) const LARGE: usize = 2000;
+const LARGE: usize = 2000;
 /// Small folds cost little to hold, and several to a thread share the work out evenly.
 const SMALL_FOLDS_PER_THREAD: usize = 5;
 /// Every fold lists every row.

@@ -10,9 +10,9 @@ use crate::linear::{Linear, OutputCovariances, information, means};
 
 const MAX_STEPS: usize = 2000;
 /// Where a gradient takes more work than this, the search stops at `COSTLY_GAIN`.
-const COSTLY_WORK: usize = 20_000_000;
-/// About 1e-4 standard errors.
-const COSTLY_GAIN: f64 = 1e-8;
+const COSTLY_WORK: usize = 50_000_000;
+/// About 0.004 standard errors.
+const COSTLY_GAIN: f64 = 1e-5;
 
 /// The log-likelihood plus half the log determinant of the information, and its gradient.
 pub(crate) fn penalised(problem: &Problem, theta: &[f64], gradient: &mut [f64]) -> f64 {

@@ -135,7 +135,7 @@ impl Driver<'_> {
                 goal *= 2;
                 self.start(caution);
             } else {
-                goal = (self.iterations as f64 * (1.25 * shortfall).clamp(1.5, 4.0)) as usize;
+                goal = (self.iterations as f64 * (1.2 * shortfall).clamp(1.25, 4.0)) as usize;
             }
         }
     }

@@ -2,12 +2,10 @@
 
 use mcmc_draws::DEFAULT_BUDGET;
 
-use crate::cross::LARGE;
 use crate::{ModelKind, Spec};
 
-/// A network's sampling budget in a comparison, on a small table and on a large one: about six
-/// and twelve seconds on two cores.
-const COMPARED_NETWORK_BUDGETS: (f64, f64) = (4e10, 8e10);
+/// A network's sampling budget in a comparison: about six seconds on two cores.
+const COMPARED_NETWORK_BUDGET: f64 = 4e10;
 /// A fold gets this share of that.
 const FOLD_SHARE: f64 = 0.2;
 
@@ -31,12 +29,10 @@ impl Effort {
 
     /// The vector operations that sampling may spend. A glm always gets them all, since it
     /// converges in the end; a network may not, and would hold up every other model.
-    pub(crate) fn budget(self, model: ModelKind, rows: usize) -> f64 {
-        let (small, large) = COMPARED_NETWORK_BUDGETS;
-        let compared = if rows < LARGE { small } else { large };
+    pub(crate) fn budget(self, model: ModelKind) -> f64 {
         match (model, self) {
-            (ModelKind::Mlp, Self::Compared) => compared,
-            (ModelKind::Mlp, Self::Fold) => FOLD_SHARE * compared,
+            (ModelKind::Mlp, Self::Compared) => COMPARED_NETWORK_BUDGET,
+            (ModelKind::Mlp, Self::Fold) => FOLD_SHARE * COMPARED_NETWORK_BUDGET,
             _ => DEFAULT_BUDGET,
         }
     }

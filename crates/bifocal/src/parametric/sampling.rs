@@ -81,7 +81,7 @@ impl Plan {
             random_start,
             seed: spec.seed,
             level,
-            budget: training.effort.budget(spec.model, training.data.x.rows),
+            budget: training.effort.budget(spec.model),
             ..Settings::default()
         };
         if spec.model == ModelKind::Mlp {
