@@ -1,4 +1,4 @@
-//! Checks that every [`Model`] should pass, and simulated rows to run them on.
+//! Checks that every [`Model`](crate::Model) should pass, and simulated rows to run them on.
 
 use design::{Column, Columns, Dataset, Spread};
 use lanes::{Pack, Real};
