@@ -58,6 +58,12 @@ impl Block<'_> {
         }
     }
 
+    /// The number of terms.
+    #[inline]
+    pub fn terms(&self) -> usize {
+        self.matrix.terms
+    }
+
     /// The vector path of the matrix.
     #[inline]
     pub fn level(&self) -> Level {

@@ -5,6 +5,7 @@
 //! [`Block`] of rows at a time, so that everything between the two products stays in cache.
 
 mod block;
+mod change;
 mod columns;
 mod gram;
 mod matrix;
@@ -14,9 +15,12 @@ mod products;
 mod scaling;
 #[cfg(test)]
 mod tests;
+mod wiring;
 
 pub use block::{BLOCK_ROWS, Block, Element, Spread};
+pub use change::Change;
 pub use columns::{Column, Columns, Dataset};
 pub use matrix::{DENSE_SHARE, Matrix};
 pub use operator::{Operator, SparseRow};
 pub use scaling::{ColumnScale, Scaling, mean_and_sd};
+pub use wiring::Wiring;

@@ -17,6 +17,7 @@ mod learn;
 pub mod limits;
 mod note;
 mod options;
+mod part;
 mod table;
 mod target;
 mod terms;

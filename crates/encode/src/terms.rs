@@ -91,6 +91,14 @@ impl Term {
         self.factors.iter().map(Factor::label).collect::<Vec<_>>().join(":")
     }
 
+    /// The names of the variables that it uses.
+    pub(crate) fn variables(&self) -> impl Iterator<Item = &str> {
+        self.factors.iter().flat_map(|factor| match factor {
+            Factor::Category { variable, .. } => vec![variable.as_str()],
+            Factor::Numeric { expression, .. } => expression.variables().collect(),
+        })
+    }
+
     /// For one of the term's columns, the index into each factor.
     fn indices(&self, mut column: usize) -> impl Iterator<Item = (&Factor, usize)> {
         self.factors.iter().map(move |factor| {
@@ -220,14 +228,8 @@ impl Terms {
 
     /// The names of the variables in use.
     pub(crate) fn variables(&self) -> HashSet<&str> {
-        let categories = self
-            .factors()
-            .filter(|factor| matches!(factor, Factor::Category { .. }))
-            .map(Factor::label);
-        self.expressions()
-            .flat_map(|(_, expression)| expression.variables())
-            .chain(categories)
-            .collect()
+        let in_offsets = self.offsets.iter().flat_map(|(_, expression)| expression.variables());
+        self.terms.iter().flat_map(Term::variables).chain(in_offsets).collect()
     }
 
     /// Keeps the columns of the design matrix that are marked.

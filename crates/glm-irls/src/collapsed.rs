@@ -4,7 +4,7 @@
 //! independent of everything, and ln σ with the coefficients integrated out. That removes the
 //! funnel that samplers otherwise meet when there are about as many terms as rows.
 
-use design::{Operator, Spread};
+use design::Operator;
 use faer::{Col, Mat};
 use lanes::{Pack, Real, Simd, Vector, dispatch};
 use likelihood::{CurvatureBlock, Density, Prior, ScalePrior, Target, Want};
@@ -108,7 +108,7 @@ impl Collapsed {
 impl<T: Real> Density<T> for Collapsed {
     fn log_density(
         &self,
-        _: Spread,
+        
         position: &[Pack<T>],
         want: Want,
         gradient: &mut [Pack<T>],

@@ -2,9 +2,9 @@
 
 use std::f64::consts::FRAC_PI_8;
 
-use design::{BLOCK_ROWS, Block, Element, Matrix};
+use design::{BLOCK_ROWS, Matrix};
 use faer::{Mat, MatRef};
-use lanes::{Pack, dispatch};
+use lanes::{Pack, Real, dispatch};
 use likelihood::{
     Coordinates, CurvatureBlock, Layers, Likelihood, Model, OutputCache, Problem, TouchedRows, dot,
     map_outputs,
@@ -32,25 +32,15 @@ impl Linear {
     }
 }
 
-impl<T: Element> Layers<T> for Linear {
-    fn forward(&self, block: &Block, theta: &[Pack<T>], scratch: &mut [Pack<T>]) {
-        block.times(theta, self.outputs, scratch);
-    }
-
-    fn backward(
-        &self,
-        block: &Block,
-        _: &[Pack<T>],
-        scratch: &mut [Pack<T>],
-        gradient: &mut [Pack<T>],
-    ) {
-        block.add_transpose_times(scratch, self.outputs, gradient);
-    }
-}
+impl<T: Real> Layers<T> for Linear {}
 
 impl Model for Linear {
     fn parameters(&self) -> usize {
         self.terms * self.outputs
+    }
+
+    fn width(&self) -> usize {
+        self.outputs
     }
 
     fn scratch(&self) -> usize {

@@ -39,7 +39,7 @@ fn mode_given(rows: &Problem, original: &Problem, prior: &Prior, sigma: f64) -> 
     let model = Linear::of(rows);
     let posterior = Posterior { likelihood: model.on(rows), prior };
     let objective =
-        |theta: &[f64], gradient: &mut [f64]| posterior.given_sigma(theta, sigma, gradient);
+        |theta: &[f64], gradient: &mut [f64]| posterior.given_sigma::<f64>(theta, sigma, gradient);
     let curvature = |theta: &[f64]| {
         posterior.curvature(&[posterior.position(theta, sigma)]).swap_remove(0).matrix
     };

@@ -36,10 +36,14 @@ impl<T: Real, S: Simd> Vector<T, S> {
         } else {
             power.mul_add(x.constant(-LN_2), x)
         };
-        let mut series = x.constant(INVERSE_FACTORIALS[degree]);
-        for &coefficient in INVERSE_FACTORIALS[..degree].iter().rev() {
-            series = series.mul_add(rest, x.constant(coefficient));
+        // Odd and even powers are summed apart, which halves the chain of steps that wait on each other.
+        let (terms, square) = (&INVERSE_FACTORIALS[2..=degree], rest * rest);
+        let mut halves = [x.constant(terms[degree - 2]), x.constant(terms[degree - 3])];
+        for (at, &coefficient) in terms[..degree - 3].iter().rev().enumerate() {
+            halves[at % 2] = halves[at % 2].mul_add(square, x.constant(coefficient));
         }
+        let (even, odd) = (halves[degree % 2], halves[1 - degree % 2]);
+        let series = odd.mul_add(rest, even).mul_add(square, rest) + 1.0;
         series * Self(T::raise(biased.0))
     }
 

@@ -56,6 +56,13 @@ impl<T: Real, S: Simd> Vector<T, S> {
         Self(self.0.mul_add(factor.0, addend.0))
     }
 
+    /// The lanes of `self` and `other` taken alternately, over two vectors.
+    #[inline(always)]
+    pub fn interleave(self, other: Self) -> (Self, Self) {
+        let (low, high) = self.0.interleave(other.0);
+        (Self(low), Self(high))
+    }
+
     /// The total over lanes.
     #[inline(always)]
     pub fn sum(self) -> T {

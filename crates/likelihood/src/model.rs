@@ -1,27 +1,47 @@
 //! What a model must define: parameters to linear outputs, and gradients back.
 
-use design::{Block, Matrix};
+use std::ops::Range;
+
+use design::{BLOCK_ROWS, Block, Matrix};
 use faer::Mat;
-use lanes::{Pack, Real};
+use lanes::{Level, Pack, Real};
 
 use crate::{Coordinates, Problem};
 
-/// A model's two passes over one block of rows, in one precision.
-///
-/// `scratch` holds [`Model::scratch`] packs and starts with the outputs, as slot, then output.
-pub trait Layers<T: Real> {
-    /// Computes the outputs.
-    fn forward(&self, block: &Block, theta: &[Pack<T>], scratch: &mut [Pack<T>]);
+/// How much of the scratch space is in use, and the vector path to work on it with.
+#[derive(Clone, Copy, Debug)]
+pub struct Slots {
+    /// The slots in use.
+    pub count: usize,
+    /// The vector path.
+    pub level: Level,
+}
 
-    /// Adds to `gradient`, once the outputs of a forward pass have been replaced by the
-    /// derivatives in them.
+impl Slots {
+    /// Those that a block's products fill.
+    pub fn of<T: Real>(block: &Block) -> Self {
+        Self { count: block.slots::<T>(), level: block.level() }
+    }
+}
+
+/// What a model does with the matrix's products, in one precision. By default they are its outputs.
+///
+/// `upper` holds the parameters that do not multiply the matrix. `scratch` starts with the
+/// outputs and ends with the products, each as slot, then unit.
+pub trait Layers<T: Real> {
+    /// Computes the outputs from the products.
+    fn forward(&self, _slots: Slots, _upper: &[Pack<T>], _scratch: &mut [Pack<T>]) {}
+
+    /// Once the outputs have been replaced by the derivatives in them, does the same for the
+    /// products, and adds to the gradient in `upper`.
     fn backward(
         &self,
-        block: &Block,
-        theta: &[Pack<T>],
-        scratch: &mut [Pack<T>],
-        gradient: &mut [Pack<T>],
-    );
+        _slots: Slots,
+        _upper: &[Pack<T>],
+        _scratch: &mut [Pack<T>],
+        _gradient: &mut [Pack<T>],
+    ) {
+    }
 }
 
 /// The curvature of a log density among some of its coordinates, with the sign that is positive
@@ -41,13 +61,29 @@ impl CurvatureBlock {
     }
 }
 
-/// A map from parameters and predictors to linear outputs.
+/// A map from parameters and predictors to linear outputs. Its first parameters multiply the
+/// matrix, and are laid out as term, then unit.
 pub trait Model: Layers<f32> + Layers<f64> + Sync {
     /// The number of parameters.
     fn parameters(&self) -> usize;
 
+    /// The units that multiply the matrix.
+    fn width(&self) -> usize;
+
     /// The packs of scratch space that a block needs.
     fn scratch(&self) -> usize;
+
+    /// Where the matrix's products stand in the scratch space.
+    fn products(&self) -> Range<usize> {
+        self.scratch() - BLOCK_ROWS * self.width()..self.scratch()
+    }
+
+    /// Puts a block's outputs under each lane's parameters at the start of `scratch`.
+    fn predict(&self, block: &Block, theta: &[Pack], scratch: &mut [Pack]) {
+        block.times(theta, self.width(), &mut scratch[self.products()]);
+        let upper = &theta[block.terms() * self.width()..self.parameters()];
+        self.forward(Slots::of::<f64>(block), upper, scratch);
+    }
 
     /// Roughly the vector operations in one gradient.
     fn work(&self, matrix: &Matrix) -> usize;

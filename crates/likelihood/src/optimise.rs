@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use lanes::dispatch;
+
 const MEMORY: usize = 20;
 const LINE_SEARCH_TRIALS: usize = 40;
 
@@ -44,6 +46,7 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).fold(0.0, |sum: f64, (x, y)| sum.algebraic_add(x * y))
 }
 
+#[inline(always)]
 fn add_scaled(to: &mut [f64], factor: f64, from: &[f64]) {
     to.iter_mut().zip(from).for_each(|(x, y)| *x += factor * y);
 }
@@ -71,7 +74,7 @@ pub fn maximise(
     let mut best = start;
     let mut secants = VecDeque::new();
     while best.iterations < last {
-        let direction = direction(&best.gradient, &secants, &precondition);
+        let direction = dispatch!(lanes::level(), _ => direction(&best.gradient, &secants, &precondition));
         let slope = dot(&direction, &best.gradient);
         best.converged = slope.abs() <= 2.0 * stopping.gain;
         if best.converged {
@@ -102,6 +105,7 @@ pub fn maximise(
 }
 
 /// The two-loop recursion, with the newest secant first.
+#[inline(always)]
 fn direction(
     gradient: &[f64],
     secants: &VecDeque<Secant>,

@@ -1,6 +1,6 @@
 //! Likelihood times prior, with σ put back for the families that have one.
 
-use design::Spread;
+
 use lanes::Pack;
 
 use crate::{CurvatureBlock, Density, Likelihood, Precision, Prior, Target, Want};
@@ -34,16 +34,26 @@ impl Posterior<'_> {
         theta.iter().copied().chain(self.has_scale().then(|| sigma.ln())).collect()
     }
 
-    /// The log density and its gradient in `theta`, with σ held fixed.
-    pub fn given_sigma(&self, theta: &[f64], sigma: f64, gradient: &mut [f64]) -> f64 {
-        self.at(&self.position(theta, sigma), gradient)
+    /// The log density at σ and a single `theta`, with the rows computed in the given precision.
+    /// `gradient` takes as many derivatives as it has room for: none, those in `theta`, or also
+    /// the one in ln σ.
+    pub fn given_sigma<T: Precision>(&self, theta: &[f64], sigma: f64, gradient: &mut [f64]) -> f64 {
+        let (slopes, scale_slope) = gradient.split_at_mut(theta.len().min(gradient.len()));
+        let mut value = self.likelihood.at_in::<T>(theta, slopes);
+        if self.has_scale() {
+            let slope;
+            (value, slope) = self.with_scale(value, sigma.ln());
+            scale_slope.fill(slope);
+            slopes.iter_mut().for_each(|slope| *slope /= sigma * sigma);
+        }
+        value + self.prior.at(theta, slopes)
     }
 }
 
 impl<T: Precision> Density<T> for Posterior<'_> {
     fn log_density(
         &self,
-        spread: Spread,
+        
         position: &[Pack<T>],
         want: Want,
         gradient: &mut [Pack<T>],
@@ -52,11 +62,10 @@ impl<T: Precision> Density<T> for Posterior<'_> {
         let (slopes, scale_slope) =
             gradient.split_at_mut(if want == Want::Value { 0 } else { theta.len() });
         let [ln_sigma] = scale else {
-            let value = self.likelihood.evaluate(spread, theta, want, slopes);
+            let value = self.likelihood.evaluate( theta, want, slopes);
             return value + self.prior.log_density(theta, slopes);
         };
         let unit = self.likelihood.evaluate(
-            spread,
             theta,
             if want == Want::Value { want } else { Want::Both },
             slopes,
@@ -79,6 +88,11 @@ impl Target for Posterior<'_> {
 
     fn work(&self) -> usize {
         self.likelihood.work() + self.prior.work()
+    }
+
+    fn at(&self, position: &[f64], gradient: &mut [f64]) -> f64 {
+        let (theta, scale) = position.split_at(self.likelihood.model.parameters());
+        self.given_sigma::<f64>(theta, scale.first().map_or(1.0, |ln_sigma| ln_sigma.exp()), gradient)
     }
 
     fn curvature(&self, positions: &[Vec<f64>]) -> Vec<CurvatureBlock> {

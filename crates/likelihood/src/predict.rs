@@ -4,7 +4,7 @@ use design::{BLOCK_ROWS, Matrix, Spread};
 use lanes::{Pack, Real};
 use rayon::prelude::*;
 
-use crate::{Family, Layers, Model};
+use crate::{Family, Model};
 
 /// Calls `visit(batch, outputs)` with one block's outputs under each batch of eight parameter vectors.
 fn for_each_batch(
@@ -16,12 +16,12 @@ fn for_each_batch(
 ) {
     let mut scratch = Pack::zeros(model.scratch());
     for (batch, theta) in batches.iter().enumerate() {
-        Layers::<f64>::forward(model, &matrix.block(block, Spread::Chains), theta, &mut scratch);
+        model.predict(&matrix.block(block, Spread::Chains), theta, &mut scratch);
         visit(batch, &mut scratch);
     }
 }
 
-fn batches(thetas: &[&[f64]]) -> Vec<Vec<Pack>> {
+pub(crate) fn batches(thetas: &[&[f64]]) -> Vec<Vec<Pack>> {
     thetas.chunks(f64::LANES).map(lanes::gather).collect()
 }
 
@@ -64,64 +64,31 @@ pub fn map_outputs<R: Send>(
     })
 }
 
-/// Mean outputs totalled two ways, as source row, then output, and as parameter vector, then
-/// output. The first is a plain sum over parameter vectors; the second sums over rows by `weight`.
-/// `offset` and `weight` take a source row.
+/// Each source row's mean outputs, summed over parameter vectors. `offset` takes a source row.
 pub fn sum_responses(
     model: &dyn Model,
     matrix: &Matrix,
     family: Family,
     thetas: &[&[f64]],
     offset: impl Fn(usize) -> f64 + Sync,
-    weight: impl Fn(usize) -> f64 + Sync,
-) -> (Vec<f64>, Vec<f64>) {
+) -> Vec<f64> {
     let (batches, outputs) = (batches(thetas), family.outputs());
-    let live: Vec<Pack> = (0..batches.len())
-        .map(|batch| Pack::from_fn(|lane| f64::from(batch * f64::LANES + lane < thetas.len())))
-        .collect();
-    let sum_part = |blocks: std::ops::Range<usize>| {
-        let (mut by_row, mut by_theta) = (Vec::new(), Pack::<f64>::zeros(batches.len() * outputs));
-        for block in blocks {
-            let sources =
-                matrix.block(block, Spread::Chains).rows().map(|row| matrix.source_row(row));
-            let rows: Vec<_> = sources.map(|row| (offset(row), weight(row))).collect();
-            let shifted = rows.iter().any(|&(offset, _)| offset != 0.0);
-            let mut sums = Pack::<f64>::zeros(rows.len() * outputs);
-            for_each_batch(model, matrix, block, &batches, |batch, packs| {
-                let packs = &mut packs[..sums.len()];
-                if shifted {
-                    packs
-                        .iter_mut()
-                        .enumerate()
-                        .for_each(|(at, eta)| *eta = *eta + rows[at / outputs].0);
-                }
-                family.to_means(matrix.level(), packs);
-                lanes::dispatch!(matrix.level(), simd => {
-                    for ((means, sums), &(_, weight)) in packs.chunks(outputs).zip(sums.chunks_mut(outputs)).zip(&rows) {
-                        for ((&mean, sum), total) in means.iter().zip(sums).zip(&mut by_theta[batch * outputs..]) {
-                            *sum = mean.load(simd).mul_add(live[batch].load(simd), sum.load(simd)).pack();
-                            *total = (mean.load(simd) * weight + total.load(simd)).pack();
-                        }
-                    }
-                });
-            });
-            by_row.extend(sums.iter().map(Pack::sum));
-        }
-        (by_row, by_theta)
+    let sum_block = |block: usize| {
+        let rows = matrix.block(block, Spread::Chains).rows();
+        let offsets: Vec<f64> = rows.map(|row| offset(matrix.source_row(row))).collect();
+        let shifted = offsets.iter().any(|&offset| offset != 0.0);
+        let mut sums = Pack::<f64>::zeros(offsets.len() * outputs);
+        for_each_batch(model, matrix, block, &batches, |batch, packs| {
+            let packs = &mut packs[..sums.len()];
+            if shifted {
+                (0..).zip(&mut *packs).for_each(|(at, eta)| *eta = *eta + offsets[at / outputs]);
+            }
+            family.to_means(matrix.level(), packs);
+            let live = Pack::from_fn(|lane| f64::from(batch * f64::LANES + lane < thetas.len()));
+            lanes::add_scaled(&mut sums, live, packs);
+        });
+        sums.iter().map(Pack::sum).collect::<Vec<_>>()
     };
-    let parts: Vec<(Vec<f64>, Vec<Pack>)> = matrix
-        .parts(model.work(matrix) * batches.len(), thetas.len())
-        .into_par_iter()
-        .map(sum_part)
-        .collect();
-    let by_row: Vec<f64> = parts.iter().flat_map(|(by_row, _)| by_row).copied().collect();
-    let total = |theta: usize, output: usize| {
-        parts
-            .iter()
-            .map(|(_, sums)| sums[theta / f64::LANES * outputs + output][theta % f64::LANES])
-            .sum::<f64>()
-    };
-    let by_theta =
-        (0..thetas.len() * outputs).map(|at| total(at / outputs, at % outputs)).collect();
-    (matrix.restore(&by_row, outputs), by_theta)
+    let sums: Vec<f64> = matrix.all_blocks().into_par_iter().flat_map_iter(sum_block).collect();
+    matrix.restore(&sums, outputs)
 }

@@ -7,7 +7,7 @@ use lanes::{Pack, Real, Simd, Vector, dispatch};
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
-use crate::{CurvatureBlock, Family};
+use crate::{CurvatureBlock, Family, dot};
 
 /// One score of a prior: a combination of parameters, less its centre.
 #[derive(Clone, Debug)]
@@ -193,6 +193,23 @@ impl Prior {
             }
             value.pack()
         })
+    }
+
+    /// As [`log_density`](Self::log_density), for a single parameter vector.
+    pub(crate) fn at(&self, theta: &[f64], gradient: &mut [f64]) -> f64 {
+        let times = |row: &SparseRow, values: &[f64]| row.iter().map(|&(at, x)| x * values[at]).sum::<f64>();
+        let scores: Vec<f64> =
+            self.beliefs.iter().map(|belief| times(&belief.row, theta) - belief.centre).collect();
+        // The density depends on the scores only through their length.
+        let length = Pack::<f64>::splat(dot(&scores, &scores).sqrt());
+        let (value, precision) = dispatch!(lanes::level(), simd => {
+            let (value, precision) = self.mix(simd, &[length]);
+            (value.pack()[0], precision.pack()[0])
+        });
+        for (slope, column) in gradient.iter_mut().zip(&self.columns) {
+            *slope -= precision * times(column, &scores);
+        }
+        value
     }
 
     /// The log density of the scores, and the mean precision of the mixture given them.

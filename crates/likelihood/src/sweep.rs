@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use design::Spread;
+use design::Wiring;
 use lanes::Pack;
-use rayon::prelude::*;
 
-use crate::{Model, Precision, Problem, Want};
+use crate::{Model, Precision, Problem, Slots, Want};
 
 /// Roughly the vector operations that a family spends on one output of one row.
 const LINK_WORK: usize = 16;
@@ -27,82 +26,97 @@ impl Likelihood<'_> {
         self.model.work(matrix) + matrix.rows() * family.outputs() * LINK_WORK
     }
 
-    /// The value of each lane, and its gradient if wanted.
+    /// The value of each lane's parameters, and its gradient if wanted.
     pub fn evaluate<T: Precision>(
         &self,
-        spread: Spread,
         theta: &[Pack<T>],
         want: Want,
         gradient: &mut [Pack<T>],
     ) -> Pack<T> {
         let gradient = if want == Want::Value { &mut [] } else { gradient };
         gradient.fill(Pack::zero());
-
-        let parts = self.problem.matrix.parts(self.work() / 2, gradient.len());
-        let value = if let [all] = &parts[..] {
-            self.add_blocks(all.clone(), spread, theta, want, gradient)
-        } else {
-            self.add_parts(parts, spread, theta, want, gradient)
-        };
-        if spread == Spread::Chains {
-            return value;
-        }
-        gradient.iter_mut().for_each(|slope| *slope = Pack::splat(slope.sum()));
-        Pack::splat(value.sum())
+        Sweep { likelihood: *self, wiring: Wiring::chains(self.model.width()), theta, want }
+            .add_all(gradient)
     }
 
-    /// The value and gradient at a single parameter vector.
+    /// The value at a single parameter vector, and the gradient unless that is empty.
     pub fn at(&self, theta: &[f64], gradient: &mut [f64]) -> f64 {
-        let mut packs = Pack::<f64>::zeros(gradient.len());
+        self.at_in::<f64>(theta, gradient)
+    }
+
+    /// As [`at`](Self::at), with the rows computed in the given precision.
+    pub fn at_in<T: Precision>(&self, theta: &[f64], gradient: &mut [f64]) -> f64 {
+        let (matrix, width) = (&self.problem.matrix, self.model.width());
+        let wiring = Wiring::single::<T>(matrix, width);
+        let (first, upper) = theta.split_at(matrix.terms() * width);
+        let mut packs = wiring.lay_out::<T>(first);
+        packs.extend(upper.iter().map(|&x| Pack::splat(x)));
+
         let want = if gradient.is_empty() { Want::Value } else { Want::Both };
-        let value = self.evaluate(Spread::Rows, &lanes::splat(theta), want, &mut packs);
-        gradient.iter_mut().zip(&packs).for_each(|(slope, pack)| *slope = pack[0]);
-        value[0]
+        let mut sums = Pack::zeros(if gradient.is_empty() { 0 } else { packs.len() });
+        let value = Sweep { likelihood: *self, wiring, theta: &packs, want }.add_all(&mut sums);
+        if let Some((first, upper)) = gradient.split_at_mut_checked(first.len()) {
+            wiring.total(&sums, first);
+            let totals = sums.iter().skip(matrix.terms() * wiring.packs_per_term()).map(Pack::sum);
+            upper.iter_mut().zip(totals).for_each(|(slope, total)| *slope = total);
+        }
+        value.sum()
     }
 
     /// The value alone at a single parameter vector.
     pub fn value(&self, theta: &[f64]) -> f64 {
         self.at(theta, &mut [])
     }
+}
 
-    fn add_parts<T: Precision>(
-        &self,
-        parts: Vec<Range<usize>>,
-        spread: Spread,
-        theta: &[Pack<T>],
-        want: Want,
-        gradient: &mut [Pack<T>],
-    ) -> Pack<T> {
-        let partial = |blocks| {
-            let mut slopes = Pack::zeros(gradient.len());
-            (self.add_blocks(blocks, spread, theta, want, &mut slopes), slopes)
-        };
-        let partials: Vec<_> = parts.into_par_iter().map(partial).collect();
-        let mut total = Pack::zero();
-        for (value, slopes) in partials {
-            total += value;
-            gradient.iter_mut().zip(slopes).for_each(|(sum, slope)| *sum += slope);
-        }
-        total
+/// One evaluation in progress.
+struct Sweep<'a, T: Precision> {
+    likelihood: Likelihood<'a>,
+    wiring: Wiring,
+    theta: &'a [Pack<T>],
+    want: Want,
+}
+
+impl<T: Precision> Sweep<'_, T> {
+    fn add_all(&self, gradient: &mut [Pack<T>]) -> Pack<T> {
+        let matrix = &self.likelihood.problem.matrix;
+        let parts = matrix.parts(self.likelihood.work() / 2, gradient.len());
+        self.add_parts(&parts, gradient)
     }
 
-    fn add_blocks<T: Precision>(
-        &self,
-        blocks: Range<usize>,
-        spread: Spread,
-        theta: &[Pack<T>],
-        want: Want,
-        gradient: &mut [Pack<T>],
-    ) -> Pack<T> {
-        let (layers, outputs) = (T::layers(self.model), self.problem.family.outputs());
-        let mut scratch = Pack::zeros(self.model.scratch());
+    /// Sums by halves, so that the order is fixed and the threads share the additions too.
+    fn add_parts(&self, parts: &[Range<usize>], gradient: &mut [Pack<T>]) -> Pack<T> {
+        if let [blocks] = parts {
+            return self.add_blocks(blocks.clone(), gradient);
+        }
+        let ((front, back), len) = (parts.split_at(parts.len() / 2), gradient.len());
+        let (front_value, (back_value, slopes)) = rayon::join(
+            || self.add_parts(front, gradient),
+            || {
+                let mut slopes = Pack::zeros(len);
+                (self.add_parts(back, &mut slopes), slopes)
+            },
+        );
+        lanes::add_scaled(gradient, Pack::splat(1.0), &slopes);
+        front_value + back_value
+    }
+
+    fn add_blocks(&self, blocks: Range<usize>, gradient: &mut [Pack<T>]) -> Pack<T> {
+        let Self { likelihood: Likelihood { problem, model }, wiring, theta, want } = *self;
+        let (layers, first_upper) =
+            (T::layers(model), problem.matrix.terms() * wiring.packs_per_term());
+        let (upper, products) = (&theta[first_upper..], model.products());
+        let (mut scratch, mut spare) = (Pack::zeros(model.scratch()), Pack::zeros(wiring.spare()));
         let mut total = Pack::zero();
-        for number in blocks {
-            let block = self.problem.matrix.block(number, spread);
-            layers.forward(&block, theta, &mut scratch);
-            total += self.problem.score(&block, &mut scratch[..block.slots::<T>() * outputs], want);
+        for block in blocks.map(|number| problem.matrix.block(number, wiring.spread)) {
+            let slots = Slots::of::<T>(&block);
+            wiring.times(&block, theta, &mut scratch[products.clone()], &mut spare);
+            layers.forward(slots, upper, &mut scratch);
+            let outputs = &mut scratch[..slots.count * problem.family.outputs()];
+            total += problem.score(&block, outputs, want);
             if want != Want::Value {
-                layers.backward(&block, theta, &mut scratch, gradient);
+                layers.backward(slots, upper, &mut scratch, &mut gradient[first_upper..]);
+                wiring.add_transpose_times(&block, &scratch[products.clone()], gradient, &mut spare);
             }
         }
         total

@@ -1,21 +1,14 @@
 //! What samplers ask of a posterior.
 
-use design::Spread;
+use design::Element;
 use lanes::{Pack, Real};
 
 use crate::{CurvatureBlock, Layers, Model, Want};
 
 /// A log density and its gradient, in one precision.
 pub trait Density<T: Real> {
-    /// The log density of each lane, up to a constant. With [`Spread::Rows`] every lane holds the
-    /// same position, and gets the same result. `gradient` may be empty if it is not wanted.
-    fn log_density(
-        &self,
-        spread: Spread,
-        position: &[Pack<T>],
-        want: Want,
-        gradient: &mut [Pack<T>],
-    ) -> Pack<T>;
+    /// The log density of each lane, up to a constant. `gradient` may be empty if it is not wanted.
+    fn log_density(&self, position: &[Pack<T>], want: Want, gradient: &mut [Pack<T>]) -> Pack<T>;
 }
 
 /// A distribution to sample, on unconstrained coordinates.
@@ -35,17 +28,17 @@ pub trait Target: Density<f32> + Density<f64> + Sync {
         position.to_vec()
     }
 
-    /// The log density and its gradient at a single position.
+    /// The log density at a single position, and its gradient unless that is empty.
     fn at(&self, position: &[f64], gradient: &mut [f64]) -> f64 {
         let mut packs = Pack::<f64>::zeros(position.len());
-        let value = self.log_density(Spread::Rows, &lanes::splat(position), Want::Both, &mut packs);
+        let value = self.log_density(&lanes::splat(position), Want::Both, &mut packs);
         gradient.iter_mut().zip(&packs).for_each(|(slope, pack)| *slope = pack[0]);
         value[0]
     }
 }
 
 /// Picks one precision's side of a trait object.
-pub trait Precision: Real {
+pub trait Precision: Element {
     /// The target's density in this precision.
     fn density(target: &dyn Target) -> &dyn Density<Self>;
     /// The model's passes in this precision.

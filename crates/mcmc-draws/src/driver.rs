@@ -41,13 +41,12 @@ pub struct Run {
 struct Driver<'a> {
     sampler: &'a mut dyn Sampler,
     job: &'a Job<'a>,
-    stores: Vec<Store>,
+    store: Store,
     chains: usize,
     quantities: usize,
     starts: usize,
     iterations: usize,
     divergences: usize,
-
     spent: f64,
     work_per_iteration: f64,
     diagnose_seconds: f64,
@@ -65,7 +64,7 @@ pub fn run(sampler: &mut dyn Sampler, job: &Job) -> Run {
     let mut driver = Driver {
         sampler,
         job,
-        stores: Vec::new(),
+        store: Store::new(chains, quantities, 1),
         chains,
         quantities,
         starts: 0,
@@ -76,15 +75,17 @@ pub fn run(sampler: &mut dyn Sampler, job: &Job) -> Run {
         diagnose_seconds: 0.0,
     };
     driver.start(0);
-    let mut run = match job.settings.draws {
+    let (summaries, verdict) = match job.settings.draws {
         Some(draws) => {
+            driver.make_room(draws);
             driver.extend_to(draws);
             driver.check()
         }
         None => driver.until_converged(),
     };
-    run.parameters = driver.stores.iter().flat_map(Store::parameters).collect();
-    run
+    let Driver { store, iterations, diagnose_seconds, .. } = driver;
+    let (values, parameters) = store.finish();
+    Run { chains, values, summaries, verdict, parameters, iterations, diagnose_seconds }
 }
 
 impl Driver<'_> {
@@ -92,19 +93,22 @@ impl Driver<'_> {
         (self.job.progress)(Event::WarmingUp);
         self.spent += self.sampler.warm_up(self.job.settings.warmup, caution);
         let thin = self.job.settings.thin.unwrap_or(1);
-        self.stores =
-            self.sampler.groups().iter().map(|group| Store::new(group.chains(), thin)).collect();
+        self.store = Store::new(self.chains, self.quantities, thin);
         (self.starts, self.iterations, self.divergences) = (self.starts + 1, 0, 0);
     }
 
-    fn until_converged(&mut self) -> Run {
+    fn until_converged(&mut self) -> (Vec<Summary>, Verdict) {
         let first_length =
             self.sampler.first_length().max(400 * self.job.settings.thin.unwrap_or(1));
         let (mut goal, mut caution) = (first_length, 0);
         loop {
             // A short first leg measures what an iteration costs.
-            self.extend_to(FEWEST_ITERATIONS);
-            goal = goal.min(self.iterations.saturating_add(self.affordable()));
+            if self.iterations == 0 {
+                self.make_room(FEWEST_ITERATIONS);
+                self.extend_to(FEWEST_ITERATIONS);
+            }
+            goal = goal.clamp(self.iterations, self.iterations.saturating_add(self.affordable()));
+            self.make_room(goal);
             while self.iterations < goal && !(self.divergences > 0 && self.can_restart()) {
                 self.extend_to(goal.min(self.iterations + first_length / 4));
             }
@@ -113,14 +117,14 @@ impl Driver<'_> {
                 self.start(caution);
                 continue;
             }
-            let run = self.check();
-            if run.verdict.converged
+            let (summaries, verdict) = self.check();
+            if verdict.converged
                 || self.divergences > 0
                 || self.affordable() < self.iterations / 4
             {
-                return run;
+                return (summaries, verdict);
             }
-            let shortfall = shortfall(&run.verdict, self.chains);
+            let shortfall = shortfall(&verdict, self.chains);
             // A slow quantity diffuses, so its ESS grows with the square of a move's length.
             let stretch =
                 (shortfall * self.iterations as f64 / first_length as f64 / 1.5).sqrt().min(3.0);
@@ -130,7 +134,7 @@ impl Driver<'_> {
                 goal = first_length;
                 self.start(caution);
             } else if self.can_restart()
-                && run.verdict.max_rhat.is_none_or(|rhat| rhat > UNSETTLED_RHAT)
+                && verdict.max_rhat.is_none_or(|rhat| rhat > UNSETTLED_RHAT)
             {
                 goal *= 2;
                 self.start(caution);
@@ -158,23 +162,28 @@ impl Driver<'_> {
         MAX_STORED_VALUES / (self.chains.next_multiple_of(8) * self.quantities.max(1))
     }
 
+    /// Shapes the store for a run of `iterations`.
+    fn make_room(&mut self, iterations: usize) {
+        let settings = self.job.settings;
+        let chosen = settings.draws.is_some() || settings.thin.is_some();
+        let most_draws = if chosen { usize::MAX } else { self.room().min(MOST_DRAWS) };
+        self.store.resize(iterations, [most_draws, settings.parameter_draws.div_ceil(self.chains)]);
+    }
+
     fn extend_to(&mut self, goal: usize) {
-        let (job, more) = (self.job, goal.saturating_sub(self.iterations));
+        let (job, first, more) = (self.job, self.iterations, goal.saturating_sub(self.iterations));
         if more == 0 {
             return;
         }
-        let chosen = job.settings.draws.is_some() || job.settings.thin.is_some();
-        let most_draws = if chosen { usize::MAX } else { self.room().min(MOST_DRAWS) };
-        let most_parameters = job.settings.parameter_draws.div_ceil(self.chains);
-        (job.progress)(Event::Sampling(more * self.stores.len()));
-        let groups = self.sampler.groups().into_par_iter().zip(&mut self.stores);
-        let efforts: Vec<Effort> = groups
-            .map(|(group, store)| {
-                store.make_room(goal, most_draws, most_parameters);
+        let groups = self.sampler.groups();
+        let recorders = self.store.recorders(groups.iter().map(|group| group.chains()));
+        (job.progress)(Event::Sampling(more * groups.len()));
+        let efforts: Vec<Effort> = (groups.into_par_iter().zip(recorders))
+            .map(|(group, mut recorder)| {
                 let (mut effort, report_every) = (Effort::default(), more.div_ceil(50));
                 for done in 1..=more {
                     effort += group.advance();
-                    store.record(group, job);
+                    recorder.record(first + done, group, job);
                     if done.is_multiple_of(report_every) {
                         (job.progress)(Event::Advanced(report_every));
                     }
@@ -190,28 +199,12 @@ impl Driver<'_> {
         self.iterations = goal;
     }
 
-    fn check(&mut self) -> Run {
-        let stores = &self.stores;
-        let draws_of = |quantity| {
-            let mut draws = Vec::new();
-            stores.iter().for_each(|store| store.append(quantity, &mut draws));
-            draws
-        };
-        let values: Vec<Vec<f64>> = (0..self.quantities).into_par_iter().map(draws_of).collect();
+    fn check(&mut self) -> (Vec<Summary>, Verdict) {
         let clock = Instant::now();
-        let summaries = summarise_all(&values, self.chains, self.job.settings.level);
+        let summaries = summarise_all(&self.store.values, self.chains, self.job.settings.level);
         let verdict = Verdict::of(&summaries, self.chains, self.divergences);
         self.diagnose_seconds += clock.elapsed().as_secs_f64();
-        let Self { chains, iterations, diagnose_seconds, .. } = *self;
-        Run {
-            chains,
-            values,
-            summaries,
-            verdict,
-            parameters: Vec::new(),
-            iterations,
-            diagnose_seconds,
-        }
+        (summaries, verdict)
     }
 }
 

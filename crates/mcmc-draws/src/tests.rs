@@ -1,6 +1,5 @@
 //! The driver and the whitening, on a normal target and a sampler whose every move is known.
 
-use design::Spread;
 use faer::mat;
 use lanes::{Pack, Real};
 use likelihood::{CurvatureBlock, Density, Target, Want};
@@ -17,7 +16,7 @@ const WORK_PER_ITERATION: f64 = 1e6;
 struct Normal;
 
 impl<T: Real> Density<T> for Normal {
-    fn log_density(&self, _: Spread, x: &[Pack<T>], _: Want, gradient: &mut [Pack<T>]) -> Pack<T> {
+    fn log_density(&self, x: &[Pack<T>], _: Want, gradient: &mut [Pack<T>]) -> Pack<T> {
         let slopes = PRECISION.map(|[a, b, c]| (x[0] * a + x[1] * b + x[2] * c) * -1.0);
         gradient.iter_mut().zip(slopes).for_each(|(to, slope)| *to = slope);
         (x[0] * slopes[0] + x[1] * slopes[1] + x[2] * slopes[2]) * 0.5
@@ -191,7 +190,7 @@ fn whitening_round_trips_and_makes_a_normal_target_standard() {
     let [mut scores, mut position, mut gradient, mut force] = [3; 4].map(Pack::<f64>::zeros);
     fill_normal(&mut stream(1, 0), &mut scores);
     whitening.position(&scores, &mut position);
-    let log_density = Normal.log_density(Spread::Chains, &position, Want::Both, &mut gradient);
+    let log_density = Normal.log_density(&position, Want::Both, &mut gradient);
     whitening.pull_back(&gradient, &mut force);
     for lane in 0..8 {
         let (sent, back) =

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use design::Spread;
 use lanes::{Pack, dispatch};
 use likelihood::{Density, Precision, Target, Want};
 use mcmc_draws::{Effort, Group, Stream, Whitening, acceptance, accepts, fill_normal};
@@ -112,7 +111,6 @@ impl<'a, T: Precision> Chains<'a, T> {
         self.whitening.position(&self.wide_scores, &mut self.proposed.position);
         self.proposed.log_density = Density::<f64>::log_density(
             self.target,
-            Spread::Chains,
             &self.proposed.position,
             Want::Value,
             &mut [],

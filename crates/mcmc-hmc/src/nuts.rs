@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
-use design::Spread;
 use lanes::Pack;
-use likelihood::{Density, Target, Want};
+use likelihood::Target;
 use mcmc_draws::{Effort, Group, Job, Run, Sampler, Stream, Whitening, stream};
 use nuts_rs::{
     Chain, CpuLogpFunc, CpuMath, CpuMathError, DiagNutsSettings, HasDims, LogpError, Settings,
@@ -48,17 +47,8 @@ impl Whitened<'_> {
 
     fn draw(&self, scores: &[f64], effort: Effort) -> Draw {
         let position = self.position(scores);
-        Draw {
-            log_density: Density::<f64>::log_density(
-                self.target,
-                Spread::Rows,
-                &position,
-                Want::Value,
-                &mut [],
-            ),
-            position,
-            effort,
-        }
+        let log_density = Pack::splat(self.target.at(&lanes::lane(&position, 0), &mut []));
+        Draw { log_density, position, effort }
     }
 }
 
@@ -78,9 +68,9 @@ impl CpuLogpFunc for Whitened<'_> {
     }
 
     fn logp(&mut self, scores: &[f64], slopes: &mut [f64]) -> Result<f64, Overflow> {
-        let (mut position, mut gradient) = (self.position(scores), Pack::zeros(scores.len()));
-        let value = self.target.log_density(Spread::Rows, &position, Want::Both, &mut gradient)[0];
-        self.whitening.pull_back(&gradient, &mut position);
+        let mut position = self.position(scores);
+        let value = self.target.at(&lanes::lane(&position, 0), slopes);
+        self.whitening.pull_back(&lanes::splat(slopes), &mut position);
         slopes.iter_mut().zip(&position).for_each(|(slope, force)| *slope = force[0]);
         if value.is_finite() && slopes.iter().all(|slope| slope.is_finite()) {
             Ok(value)

@@ -1,6 +1,5 @@
 //! Both samplers on a skewed target with known moments, at any stiffness.
 
-use design::Spread;
 use lanes::{Pack, Real};
 use likelihood::{CurvatureBlock, Density, Target, Want};
 use mcmc_draws::{Job, Run, Settings};
@@ -39,7 +38,7 @@ impl LogGamma {
 }
 
 impl<T: Real> Density<T> for LogGamma {
-    fn log_density(&self, _: Spread, x: &[Pack<T>], _: Want, gradient: &mut [Pack<T>]) -> Pack<T> {
+    fn log_density(&self, x: &[Pack<T>], _: Want, gradient: &mut [Pack<T>]) -> Pack<T> {
         for (slope, x) in gradient.iter_mut().zip(x) {
             *slope = x.map(|x| (SHAPE - self.gamma(x)) / self.width);
         }

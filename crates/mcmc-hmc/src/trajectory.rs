@@ -4,7 +4,6 @@
 //! rotation of score and momentum. Only what is left over acts through kicks, so the nearer the
 //! posterior is to normal, the longer a step can be.
 
-use design::Spread;
 use lanes::{Pack, Vector, dispatch};
 use likelihood::{Precision, Target, Want};
 use mcmc_draws::Whitening;
@@ -40,7 +39,6 @@ impl<T: Precision> Trajectory<T> {
         let Point { scores, force } = &mut self.point;
         whitening.position(scores, &mut self.position);
         T::density(target).log_density(
-            Spread::Chains,
             &self.position,
             Want::Gradient,
             &mut self.gradient,

@@ -1,6 +1,5 @@
 //! Metropolis-within-Gibbs: each parameter in turn, with a step size of its own.
 
-use design::Spread;
 use faer::Col;
 use lanes::Pack;
 use likelihood::{Coordinates, Posterior, Target, Want};
@@ -121,7 +120,7 @@ impl<'a> Chains<'a> {
             posterior,
             count: starts.len(),
             rng: stream(seed, 9 * number),
-            log_likelihood: likelihood.evaluate(Spread::Chains, theta, Want::Value, &mut []),
+            log_likelihood: likelihood.evaluate(theta, Want::Value, &mut []),
             coordinates: likelihood.model.coordinates(likelihood.problem, theta),
             prior: Conditional {
                 hierarchies,
@@ -171,7 +170,6 @@ impl<'a> Chains<'a> {
         if let Some(&ln_sigma) = self.position.get(size) {
             // The running total loses digits when the fit improves by orders of magnitude.
             self.log_likelihood = posterior.likelihood.evaluate(
-                Spread::Chains,
                 &self.position[..size],
                 Want::Value,
                 &mut [],

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use design::Spread;
 use lanes::Pack;
 use likelihood::{Target, Want};
 use mcmc_draws::{
@@ -38,7 +37,7 @@ impl Chains<'_> {
             .zip(&self.position)
             .for_each(|(proposal, &x)| *proposal = x + *proposal * step);
         let log_density =
-            self.target.log_density(Spread::Chains, &self.proposal, Want::Value, &mut []);
+            self.target.log_density(&self.proposal, Want::Value, &mut []);
         let probabilities = (log_density - self.log_density).map(acceptance);
         let accepted =
             probabilities.map(|probability| f64::from(accepts(&mut self.rng, probability)));
@@ -116,7 +115,7 @@ pub fn sample(job: &Job) -> Run {
             count: members.len(),
             rng: stream(job.settings.seed, number),
             step: StepSize::new(2.38 / (position.len() as f64).sqrt(), StepSize::EXPONENT),
-            log_density: target.log_density(Spread::Chains, &position, Want::Value, &mut []),
+            log_density: target.log_density(&position, Want::Value, &mut []),
             noise: position.clone(),
             proposal: position.clone(),
             position,

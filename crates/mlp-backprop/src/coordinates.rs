@@ -50,7 +50,7 @@ impl<'a> NetworkCoordinates<'a> {
                 (inputs.clone(), Pack::zeros(matrix.padded_rows() * layer.units));
             dispatch!(matrix.level(), simd => {
                 activate(simd, network.activation, &mut values);
-                layer.apply(simd, theta, &values, &mut next);
+                layer.apply(simd, &theta[layer.parameters()], &values, &mut next);
             });
             current.push(Hidden { inputs: std::mem::replace(&mut inputs, next), values });
         }
@@ -155,9 +155,7 @@ impl<'a> NetworkCoordinates<'a> {
             values.copy_from_slice(&inputs[..values.len()]);
             activate(simd, activation, values);
             layer.apply(
-                simd,
-                &self.theta,
-                values,
+                simd, &self.theta[layer.parameters()], values,
                 rest.first_mut().map_or(&mut self.outputs.proposed, |next| &mut next.inputs),
             );
             if rest.is_empty() {

@@ -6,7 +6,7 @@ use design::{BLOCK_ROWS, Spread};
 use faer::linalg::matmul::triangular::{BlockStructure, matmul};
 use faer::{Accum, Col, Mat, Par, Side};
 use lanes::{Pack, Real};
-use likelihood::{CurvatureBlock, Family, Layers, Model, Problem};
+use likelihood::{CurvatureBlock, Family, Layers, Model, Problem, Slots};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
@@ -130,7 +130,7 @@ impl Estimate<'_> {
         let outputs = network.output_layer().units;
 
         let mut values = Pack::zeros(network.scratch());
-        network.forward(&block, theta, &mut values);
+        network.predict(&block, theta, &mut values);
         let mut deltas = values.clone();
         let means = &mut values[..block.slots::<f64>() * outputs];
         problem.add_offset(&block, means);
@@ -147,7 +147,8 @@ impl Estimate<'_> {
                 .zip(score.iter())
                 .for_each(|(delta, score)| delta[lane] = score * problem.weights()[row].sqrt());
         }
-        network.backward(&block, theta, &mut deltas, &mut Pack::zeros(theta.len()));
+        let upper = &theta[network.layers[1].first_parameter..];
+        network.backward(Slots::of::<f64>(&block), upper, &mut deltas, &mut Pack::zeros(upper.len()));
 
         for (pair, &(slot, row, lane)) in pairs.iter().enumerate() {
             let gradient = gradients.col_as_slice_mut(pair);

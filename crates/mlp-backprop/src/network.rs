@@ -97,6 +97,10 @@ impl Model for Network {
         self.output_layer().parameters().end
     }
 
+    fn width(&self) -> usize {
+        self.layers[0].units
+    }
+
     fn scratch(&self) -> usize {
         self.layers[0].values().end
     }

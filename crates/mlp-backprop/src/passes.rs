@@ -1,48 +1,51 @@
-//! The forward and backward passes over one block of rows.
+//! The forward and backward passes over one block of rows, above the first layer's products.
 //!
 //! Going forward, a hidden layer's place in the scratch space holds its activations. Going back,
 //! they are replaced by the derivatives in its inputs.
 
 use std::ops::Range;
 
-use design::{Block, Element};
+
 use lanes::{Pack, Real, Simd, Vector, dispatch};
-use likelihood::Layers;
+use likelihood::{Layers, Slots};
 
 use crate::network::Layer;
 use crate::{Activation, Network};
 
-impl<T: Element> Layers<T> for Network {
-    fn forward(&self, block: &Block, theta: &[Pack<T>], scratch: &mut [Pack<T>]) {
-        block.times(theta, self.layers[0].units, &mut scratch[self.layers[0].values()]);
+impl<T: Real> Layers<T> for Network {
+    fn forward(&self, slots: Slots, upper: &[Pack<T>], scratch: &mut [Pack<T>]) {
         for [below, layer] in self.layers.array_windows() {
-            let (outputs, inputs) = neighbours(scratch, layer, below, block.slots::<T>());
-            dispatch!(block.level(), simd => {
+            let (outputs, inputs) = neighbours(scratch, layer, below, slots.count);
+            dispatch!(slots.level, simd => {
                 activate(simd, self.activation, inputs);
-                layer.apply(simd, theta, inputs, outputs);
+                layer.apply(simd, &upper[self.among_upper(layer)], inputs, outputs);
             });
         }
     }
 
     fn backward(
         &self,
-        block: &Block,
-        theta: &[Pack<T>],
+        slots: Slots,
+        upper: &[Pack<T>],
         scratch: &mut [Pack<T>],
         gradient: &mut [Pack<T>],
     ) {
         for [below, layer] in self.layers.array_windows().rev() {
-            let (deltas, inputs) = neighbours(scratch, layer, below, block.slots::<T>());
-            dispatch!(block.level(), simd => {
-                layer.add_gradient(simd, inputs, deltas, gradient);
-                layer.pass_back(simd, self.activation, theta, deltas, inputs);
+            let (deltas, inputs) = neighbours(scratch, layer, below, slots.count);
+            let own = self.among_upper(layer);
+            dispatch!(slots.level, simd => {
+                layer.add_gradient(simd, inputs, deltas, &mut gradient[own.clone()]);
+                layer.pass_back(simd, self.activation, &upper[own], deltas, inputs);
             });
         }
-        block.add_transpose_times(
-            &scratch[self.layers[0].values()],
-            self.layers[0].units,
-            gradient,
-        );
+    }
+}
+
+impl Network {
+    /// Where a later layer's parameters stand among those after the first layer's.
+    fn among_upper(&self, layer: &Layer) -> Range<usize> {
+        let (own, first) = (layer.parameters(), self.layers[1].first_parameter);
+        own.start - first..own.end - first
     }
 }
 
@@ -65,16 +68,14 @@ pub(crate) fn activate<T: Real, S: Simd>(simd: S, activation: Activation, values
 }
 
 impl Layer {
-    /// Sets `outputs` from `inputs`, each laid out as slot, then unit.
+    /// Sets `outputs` from `inputs`, each laid out as slot, then unit, given its `own` parameters.
     #[inline(always)]
     pub(crate) fn apply<T: Real, S: Simd>(
         &self,
-        simd: S,
-        theta: &[Pack<T>],
-        inputs: &[Pack<T>],
+        simd: S, own: &[Pack<T>], inputs: &[Pack<T>],
         outputs: &mut [Pack<T>],
     ) {
-        let (weights, biases) = theta[self.parameters()].split_at(self.inputs * self.units);
+        let (weights, biases) = own.split_at(self.inputs * self.units);
         let slots = (inputs.len() / self.inputs).min(outputs.len() / self.units);
         let done = self.apply_slots::<T, S, 4>(simd, 0..slots, (weights, biases), inputs, outputs);
         self.apply_slots::<T, S, 1>(simd, done..slots, (weights, biases), inputs, outputs);
@@ -118,7 +119,7 @@ impl Layer {
         deltas: &[Pack<T>],
         gradient: &mut [Pack<T>],
     ) {
-        let (weights, biases) = gradient[self.parameters()].split_at_mut(self.inputs * self.units);
+        let (weights, biases) = gradient.split_at_mut(self.inputs * self.units);
         for unit in 0..self.units {
             let done =
                 self.add_weight_gradients::<T, S, 6>(simd, (0, unit), inputs, deltas, weights);
@@ -167,11 +168,10 @@ impl Layer {
         &self,
         simd: S,
         activation: Activation,
-        theta: &[Pack<T>],
-        deltas: &[Pack<T>],
+        weights: &[Pack<T>], deltas: &[Pack<T>],
         inputs: &mut [Pack<T>],
     ) {
-        let weights = &theta[self.parameters()];
+        
         for (inputs, deltas) in
             inputs.chunks_exact_mut(self.inputs).zip(deltas.chunks_exact(self.units))
         {

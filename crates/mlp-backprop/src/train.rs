@@ -54,6 +54,12 @@ fn initial_weights(network: &Network, rng: &mut Pcg64) -> Vec<f64> {
     reaches.map(|reach| rng.random_range(-reach..reach)).collect()
 }
 
+/// Whether `f32` resolves each row's log density far more finely than the stopping rule asks.
+/// That of a large count, or of a measurement with little noise, it does not.
+fn is_rough(problem: &Problem, sigma: f64) -> bool {
+    problem.family.classes().is_some() || (problem.family.has_scale() && sigma > 0.05)
+}
+
 /// Climbs until the objective levels off or `proceed` says to stop.
 fn climb(
     objective: impl Fn(&[f64], &mut [f64]) -> f64,
@@ -132,7 +138,7 @@ pub fn train_map(
     let mode = |problem: &Problem, start, sigma| {
         let posterior = Posterior { likelihood: Likelihood { problem, model: network }, prior };
         climb(
-            |theta, gradient| posterior.given_sigma(theta, sigma, gradient),
+            |theta, gradient| if is_rough(problem, sigma) { posterior.given_sigma::<f32>(theta, sigma, gradient) } else { posterior.given_sigma::<f64>(theta, sigma, gradient) },
             start,
             problem.count,
             |_| true,
@@ -168,7 +174,7 @@ pub fn train_mle(network: &Network, data: &Dataset, problem: &Problem, seed: u64
     let (mut start, mut goal) = (initial_weights(network, &mut rng), f64::INFINITY);
     let unpenalised = |problem: &Problem, start, proceed: &mut dyn FnMut(&Optimum) -> bool| {
         climb(
-            |theta, gradient| Likelihood { problem, model: network }.at(theta, gradient),
+            |theta, gradient| { let likelihood = Likelihood { problem, model: network }; if is_rough(problem, 1.0) { likelihood.at_in::<f32>(theta, gradient) } else { likelihood.at(theta, gradient) } },
             start,
             problem.count,
             proceed,

@@ -1,6 +1,5 @@
 //! Samplers with deliberate faults, which the calibration must catch.
 
-use design::Spread;
 use lanes::Pack;
 use likelihood::{Prior, Want};
 use mcmc_draws::{Effort, Group, Job, Run, Sampler, Stream, acceptance, accepts, fill_normal};
@@ -70,7 +69,7 @@ pub(super) fn langevin(job: &Job, acceptance_step: bool) -> Run {
     // Kicks the momentum by half a step, and returns the log density.
     let kick = |position: &[Pack], momentum: &mut [Pack]| -> Pack {
         let (mut gradient, mut force) = (zeros(), zeros());
-        let value = job.target.log_density(Spread::Chains, position, Want::Both, &mut gradient);
+        let value = job.target.log_density(position, Want::Both, &mut gradient);
         whitening.pull_back(&gradient, &mut force);
         add(momentum, &force, LANGEVIN_STEP / 2.0);
         value

@@ -1,11 +1,11 @@
-//! Average marginal effects: a source column is changed and the table encoded again, so that the change
+//! Average marginal effects: a source column is changed and its terms encoded again, so that the change
 //! passes through every interaction, transform and spline of it.
 
-use design::Dataset;
-use encode::{Column, Text, Values, Variable};
+use design::Change;
+use encode::{Column, Encoding, Text, Values, Variable};
+use rayon::prelude::*;
 
-use crate::cross::run_jobs;
-use crate::parametric::{Parametric, Uncertain};
+use crate::parametric::{Parametric, Shifts, Uncertain};
 use crate::results::Coefficient;
 use crate::sample::Sample;
 use crate::{Error, Note, Progress, Table};
@@ -16,14 +16,33 @@ const DRAWS: usize = 1000;
 const STEP: f64 = 1e-4;
 const SMALLEST_STEP: f64 = 1e-9;
 
+/// Changes that are held at once have about this many rows in all.
+const ROWS_AT_ONCE: usize = 2_000_000;
+
 /// A term with its effect on each response, where that is defined.
 type Effect<'a> = (String, Option<Vec<Uncertain<'a>>>);
 
-/// The model beside the training rows that it used.
+/// What a column is set to.
+#[derive(Clone, Copy)]
+enum Setting<'a> {
+    Level(&'a str),
+    Number(f64),
+    /// Each row's own value, plus this.
+    Moved(f64),
+}
+
+/// The difference that one trial makes over another, for each unit of distance between them.
+struct Contrast {
+    term: String,
+    trials: [usize; 2],
+    distance: f64,
+}
+
+/// The settings to try on the training rows, and how to compare them.
+#[derive(Default)]
 struct Experiment<'a> {
-    model: Parametric,
-    sample: &'a Sample,
-    table: Table,
+    trials: Vec<(&'a Variable, Setting<'a>)>,
+    contrasts: Vec<Contrast>,
 }
 
 pub(super) fn average(
@@ -33,13 +52,8 @@ pub(super) fn average(
     notes: &mut Vec<Note>,
     progress: &dyn Progress,
 ) -> Result<Vec<Coefficient>, Error> {
-    let table = sample.rows.table.take(&sample.rows.encoded.rows);
-    let (experiment, variables) =
-        (Experiment { model: model.with_draws(DRAWS), sample, table }, sample.encoding.variables());
-    progress.start("averaging marginal effects", Some(variables.len() as u64));
-    let by_variable = run_jobs(variables, progress, |variable| experiment.effects(variable));
-    let effects: Vec<Effect> =
-        by_variable.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+    let model = model.with_draws(DRAWS);
+    let effects = effects(&model, sample, progress)?;
 
     let classes = sample.encoding.classes();
     let responses: Vec<(usize, Option<&String>)> = match classes.len() {
@@ -92,66 +106,87 @@ fn figures(effect: &Uncertain, level: f64) -> Coefficient {
     }
 }
 
-impl Experiment<'_> {
-    /// Each level against the baseline, 1 against 0, or else a slope.
-    fn effects(&self, variable: &Variable) -> Result<Vec<Effect<'_>>, Error> {
-        let name = &variable.name;
-        if let Some(levels) = variable.levels() {
-            let at_level = |level: &String| {
-                let text = Text::new(vec![0; self.table.rows()], vec![level.clone()]);
-                Ok::<_, Error>(
-                    self.encode(Column::new(name, Values::Text(text)))?
-                        .map(|data| self.average(&data)),
-                )
-            };
-            let baseline = at_level(&levels[0])?;
-            let contrast = |level| {
-                Ok((format!("{name}={level}"), difference(at_level(level)?, baseline.clone(), 1.0)))
-            };
-            return levels[1..].iter().map(contrast).collect();
-        }
-        let values = variable.values(&self.table)?;
-        let step = values.iter().any(|&x| x != 0.0 && x != 1.0).then(|| step(&values));
-        let moved = |direction: f64| {
-            let moved = |x: &f64| step.map_or(direction.max(0.0), |step| x + direction * step);
-            self.encode(Column::numbers(name, values.iter().map(moved).collect()))
-        };
-        let (above, below) = (moved(1.0)?, moved(-1.0)?);
+fn effects<'a>(
+    model: &'a Parametric,
+    sample: &Sample,
+    progress: &dyn Progress,
+) -> Result<Vec<Effect<'a>>, Error> {
+    let table = sample.rows.table.take(&sample.rows.encoded.rows);
+    let mut experiment = Experiment::default();
+    for variable in sample.encoding.variables() {
         // A column that is only in the offset is no predictor.
-        if above.as_ref().zip(below.as_ref()).is_some_and(|(above, below)| above.x == below.x) {
-            return Ok(Vec::new());
+        if !sample.encoding.involving(&variable.name).1.is_empty() {
+            experiment.add(variable, &table)?;
         }
-        let [above, below] = [above, below].map(|data| data.map(|data| self.average(&data)));
-        Ok(vec![(name.clone(), difference(above, below, step.map_or(1.0, |step| 2.0 * step)))])
     }
-
-    /// The training rows with one column replaced; `None` if that makes any of them undefined.
-    fn encode(&self, column: Column) -> Result<Option<Dataset>, Error> {
-        let encoded = self.sample.encoding.predictors(&self.table.with_column(column)?)?;
-        Ok(encoded.skipped.is_empty().then_some(encoded.data))
+    progress.start("averaging marginal effects", Some(experiment.trials.len() as u64));
+    let (shifts, mut outcomes) = (Shifts::new(model, sample.data()), Vec::new());
+    for trials in experiment.trials.chunks((ROWS_AT_ONCE / table.rows()).max(2)) {
+        let changes: Vec<_> = (trials.par_iter())
+            .map(|&(variable, setting)| change(&shifts, &sample.encoding, &table, variable, setting))
+            .collect();
+        let changes = changes.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let defined: Vec<bool> = changes.iter().map(Option::is_some).collect();
+        let mut found = shifts.of(&Vec::from_iter(changes.into_iter().flatten())).into_iter();
+        outcomes.extend(defined.into_iter().map(|defined| defined.then(|| found.next()).flatten()));
+        progress.advance(trials.len() as u64);
     }
+    let effect = |Contrast { term, trials, distance }| {
+        let [above, below] = trials.map(|trial: usize| outcomes[trial].clone());
+        let difference = |(above, below): (Uncertain<'a>, _)| (above - below) * f64::recip(distance);
+        let pairs = above.zip(below).map(|(above, below)| above.into_iter().zip(below));
+        (term, pairs.map(|pairs| pairs.map(difference).collect()))
+    };
+    Ok(experiment.contrasts.into_iter().map(effect).collect())
+}
 
-    fn average(&self, data: &Dataset) -> Vec<Uncertain<'_>> {
-        self.model.average_response(
-            &data.x,
-            data.offset.as_deref(),
-            self.sample.data().weights.as_deref(),
-        )
+impl<'a> Experiment<'a> {
+    /// Each level against the baseline, 1 against 0, or else a slope.
+    fn add(&mut self, variable: &'a Variable, table: &Table) -> Result<(), Error> {
+        let (name, first) = (&variable.name, self.trials.len());
+        if let Some(levels) = variable.levels() {
+            self.trials.extend(levels.iter().map(|level| (variable, Setting::Level(level))));
+            self.contrasts.extend((first + 1..).zip(&levels[1..]).map(|(trial, level)| Contrast {
+                term: format!("{name}={level}"),
+                trials: [trial, first],
+                distance: 1.0,
+            }));
+            return Ok(());
+        }
+        let values = variable.values(table)?;
+        let (settings, distance) = if values.iter().all(|&x| x == 0.0 || x == 1.0) {
+            ([1.0, 0.0].map(Setting::Number), 1.0)
+        } else {
+            let step = step(&values);
+            ([step, -step].map(Setting::Moved), 2.0 * step)
+        };
+        self.trials.extend(settings.map(|setting| (variable, setting)));
+        self.contrasts.push(Contrast { term: name.clone(), trials: [first, first + 1], distance });
+        Ok(())
     }
 }
 
-fn difference<'a>(
-    above: Option<Vec<Uncertain<'a>>>,
-    below: Option<Vec<Uncertain<'a>>>,
-    distance: f64,
-) -> Option<Vec<Uncertain<'a>>> {
-    Some(
-        above?
-            .into_iter()
-            .zip(below?)
-            .map(|(above, below)| (above - below) * distance.recip())
-            .collect(),
-    )
+/// What a setting does to the training rows; `None` if it makes any of them undefined.
+fn change(
+    shifts: &Shifts,
+    encoding: &Encoding,
+    table: &Table,
+    variable: &Variable,
+    setting: Setting,
+) -> Result<Option<Change>, Error> {
+    let name = &variable.name;
+    let column = match setting {
+        Setting::Level(level) => {
+            Column::new(name, Values::Text(Text::new(vec![0; table.rows()], vec![level.into()])))
+        }
+        Setting::Number(x) => Column::numbers(name, vec![x; table.rows()]),
+        Setting::Moved(step) => {
+            Column::numbers(name, variable.values(table)?.iter().map(|x| x + step).collect())
+        }
+    };
+    let (part, numbers) = encoding.involving(name);
+    let encoded = part.predictors(&table.with_column(column)?)?;
+    Ok(encoded.skipped.is_empty().then(|| shifts.change(&numbers, encoded.data)))
 }
 
 /// Small beside the spread and, so that a logarithm stays smooth, beside the least of positive values.

@@ -11,6 +11,7 @@ mod predictor;
 mod priors;
 mod reference;
 mod sampling;
+mod shifts;
 mod uncertain;
 
 use design::Dataset;
@@ -19,6 +20,7 @@ use likelihood::Family;
 
 pub use error::FitError;
 pub(crate) use predictor::Parametric;
+pub(crate) use shifts::Shifts;
 pub(crate) use uncertain::Uncertain;
 
 use crate::learn::{Effort, INTERCEPT};

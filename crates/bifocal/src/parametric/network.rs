@@ -2,7 +2,7 @@
 
 use design::{Matrix, Spread};
 use lanes::Pack;
-use likelihood::{Layers, Likelihood, Model, Posterior, Problem};
+use likelihood::{Likelihood, Model, Posterior, Problem};
 use mlp_backprop::{Network, Shape, Stop, Trained, train_map, train_mle};
 
 use super::sampling::{Plan, Sampling};
@@ -130,7 +130,7 @@ fn quantities(
     let (mut quantities, mut scratch) =
         (Pack::zeros(matrix.rows() * outputs), Pack::zeros(network.scratch()));
     for block in matrix.all_blocks().map(|number| matrix.block(number, Spread::Chains)) {
-        network.forward(&block, parameters, &mut scratch);
+        network.predict(&block, parameters, &mut scratch);
         for (row, eta) in block.rows().zip(scratch.chunks(outputs)) {
             quantities[matrix.source_row(row) * outputs..]
                 .iter_mut()

@@ -125,7 +125,7 @@ impl Parametric {
         Matrix::new(x, &self.units.x)
     }
 
-    fn theta_slices(&self) -> Vec<&[f64]> {
+    pub(super) fn theta_slices(&self) -> Vec<&[f64]> {
         self.thetas.iter().map(Vec::as_slice).collect()
     }
 
@@ -171,51 +171,25 @@ impl Parametric {
         sum.into_iter().map(|sum| sum / self.thetas.len() as f64).collect()
     }
 
-    /// Responses averaged over draws for each row, and averaged over rows for each draw.
-    pub(super) fn margins(
-        &self,
-        x: &Columns,
-        offset: Option<&[f64]>,
-        weights: Option<&[f64]>,
-    ) -> [Vec<f64>; 2] {
-        let (family, outputs) = (self.family, self.family.outputs());
-        let weight = |row: usize| weights.map_or(1.0, |weights| weights[row]);
+    /// Each row's class probabilities or mean, averaged over draws.
+    pub(crate) fn responses(&self, x: &Columns, offset: Option<&[f64]>) -> Vec<f64> {
+        let family = self.family;
+        if self.network.is_none() && (!self.is_posterior() || family.has_scale()) {
+            return family.responses(&self.mean_outputs(x, offset));
+        }
         // A scaled outcome has an identity link, so its offset can wait until the scaling is undone.
         let offset_of = |row: usize| offset.map_or(0.0, |offset| offset[row]);
         let (inner, outer) = if family.has_scale() { (0.0, 1.0) } else { (1.0, 0.0) };
-        let (by_row, by_draw) = sum_responses(
-            &*self.model(),
-            &self.matrix(x),
-            family,
-            &self.theta_slices(),
-            |row| inner * offset_of(row),
-            weight,
-        );
-        let total: f64 = (0..x.rows).map(weight).sum();
-        let mean_offset = (0..x.rows).map(|row| weight(row) * offset_of(row)).sum::<f64>() / total;
-        let finish = |sums: &[f64], count: f64, offset: f64| {
-            let mut means: Vec<f64> = sums.iter().map(|sum| sum / count).collect();
-            self.unscale(&mut means, outer * offset);
-            let first_class = family.classes().map(|_| (1.0 - means.iter().sum::<f64>()).max(0.0));
-            first_class.into_iter().chain(means)
-        };
-        [
-            by_row
-                .chunks(outputs)
-                .enumerate()
-                .flat_map(|(row, sums)| finish(sums, self.thetas.len() as f64, offset_of(row)))
-                .collect(),
-            by_draw.chunks(outputs).flat_map(|sums| finish(sums, total, mean_offset)).collect(),
-        ]
-    }
-
-    /// Each row's class probabilities or mean, averaged over draws.
-    pub(crate) fn responses(&self, x: &Columns, offset: Option<&[f64]>) -> Vec<f64> {
-        if self.network.is_none() && (!self.is_posterior() || self.family.has_scale()) {
-            return self.family.responses(&self.mean_outputs(x, offset));
+        let (model, matrix, thetas) = (self.model(), self.matrix(x), self.theta_slices());
+        let mut sums = sum_responses(&*model, &matrix, family, &thetas, |row| inner * offset_of(row));
+        let mut responses = Vec::with_capacity(x.rows * family.response_width());
+        for (row, means) in sums.chunks_mut(family.outputs()).enumerate() {
+            means.iter_mut().for_each(|sum| *sum /= thetas.len() as f64);
+            self.unscale(means, outer * offset_of(row));
+            responses.extend(family.classes().map(|_| (1.0 - means.iter().sum::<f64>()).max(0.0)));
+            responses.extend(&*means);
         }
-        let [by_row, _] = self.margins(x, offset, None);
-        by_row
+        responses
     }
 
     /// The same model with evenly spaced draws.

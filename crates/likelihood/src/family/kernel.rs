@@ -105,7 +105,10 @@ pub(super) fn first_class<D: Distribution>(d: D, eta: &[f64]) -> Vec<f64> {
     dispatch!(lanes::level(), simd => map_rows(d, simd, eta, &[], Keep::Kernel))
 }
 
-/// Runs the row function on plain rows, eight at a time. Outcomes beyond `y` are zero.
+/// Runs the row function on plain rows. Outcomes beyond `y` are zero.
+///
+/// Rows move into lanes and out again a block at a time: a vector that is loaded straight after
+/// its lanes were stored one by one has to wait for them.
 #[inline(always)]
 fn map_rows<D: Distribution, S: Simd>(
     d: D,
@@ -114,36 +117,47 @@ fn map_rows<D: Distribution, S: Simd>(
     y: &[f64],
     keep: Keep,
 ) -> Vec<f64> {
+    const SLOTS: usize = 32;
+    const ROWS: usize = SLOTS * f64::LANES;
     let outputs = d.outputs();
     let width = if keep == Keep::Means { outputs } else { 1 };
     let mut kept = vec![0.0; eta.len() / outputs * width];
-    let mut packs = Pack::<f64>::zeros(outputs);
-    let batches = eta.chunks(f64::LANES * outputs).zip(kept.chunks_mut(f64::LANES * width));
-    for (first, (eta, kept)) in (0..).step_by(f64::LANES).zip(batches) {
-        for (output, pack) in packs.iter_mut().enumerate() {
-            *pack = eight(eta, output, outputs);
+    let slots = SLOTS.min((eta.len() / outputs).div_ceil(f64::LANES));
+    let (mut packs, mut outcomes) = (Pack::zeros(slots * outputs), Pack::zeros(slots));
+    let mut y = y.chunks(ROWS);
+    for (eta, kept) in eta.chunks(ROWS * outputs).zip(kept.chunks_mut(ROWS * width)) {
+        into_lanes(eta, outputs, &mut packs);
+        into_lanes(y.next().unwrap_or_default(), 1, &mut outcomes);
+        for (packs, y) in packs.chunks_exact_mut(outputs).zip(&outcomes) {
+            let y = y.load(simd);
+            if keep == Keep::Means {
+                d.row::<f64, S, true>(simd, packs, y);
+            } else {
+                let Parts { linear, factor } = d.row::<f64, S, false>(simd, packs, y);
+                packs[0] = (if keep == Keep::Kernel { linear.exp() / factor } else { linear - factor.ln() }).pack();
+            }
         }
-        let parts = d.row::<f64, S, true>(simd, &mut packs, eight(y, first, 1).load(simd));
-        match keep {
-            Keep::Means => {}
-            Keep::LogKernel => packs[0] = (parts.linear - parts.factor.ln()).pack(),
-            Keep::Kernel => packs[0] = (parts.linear.exp() / parts.factor).pack(),
-        }
-        match (width, kept.as_mut_array::<8>()) {
-            (1, Some(kept)) => kept.copy_from_slice(&packs[0]),
-            _ => (0..).zip(kept.chunks_mut(width)).for_each(|(lane, row)| {
-                row.iter_mut().zip(&packs).for_each(|(x, pack)| *x = pack[lane])
-            }),
+        for (rows, packs) in kept.chunks_mut(f64::LANES * width).zip(packs.chunks(outputs)) {
+            match (width, rows.as_mut_array::<8>()) {
+                (1, Some(rows)) => rows.copy_from_slice(&packs[0]),
+                _ => (0..).zip(rows.chunks_mut(width)).for_each(|(lane, row)| {
+                    row.iter_mut().zip(packs).for_each(|(x, pack)| *x = pack[lane])
+                }),
+            }
         }
     }
     kept
 }
 
-/// Every `stride`th value from `first` on, and zeros past the end.
+/// Copies rows of `width` values into packs laid out as slot, then value.
 #[inline(always)]
-fn eight(values: &[f64], first: usize, stride: usize) -> Pack {
-    match values.get(first..=first + 7 * stride) {
-        Some(values) => Pack::from_fn(|lane| values[lane * stride]),
-        None => Pack::from_fn(|lane| values.get(first + lane * stride).copied().unwrap_or(0.0)),
+fn into_lanes(values: &[f64], width: usize, packs: &mut [Pack]) {
+    for (rows, packs) in values.chunks(f64::LANES * width).zip(packs.chunks_mut(width)) {
+        match (width, rows.as_array::<8>()) {
+            (1, Some(rows)) => packs[0].copy_from_slice(rows),
+            _ => (0..).zip(rows.chunks(width)).for_each(|(lane, row)| {
+                packs.iter_mut().zip(row).for_each(|(pack, &x)| pack[lane] = x)
+            }),
+        }
     }
 }

@@ -24,18 +24,19 @@ impl NormalScores {
     }
 
     /// Writes each ascending draw's score at its index. Ties share the score of their mean rank.
-    pub(super) fn assign(&self, ascending: &[Draw], scores: &mut [f64]) {
-        for (draw, &score) in ascending.iter().zip(self.0.iter().step_by(2)) {
-            scores[draw.index()] = score;
+    /// They come unpredictably, so both passes are free of branches.
+    pub(super) fn assign(&self, ascending: &mut [Draw], scores: &mut [f64]) {
+        let (mut value, mut first) = (f64::NAN, 0);
+        for (rank, draw) in (0..).zip(&mut *ascending) {
+            first = select_unpredictable(draw.value == value, first, rank);
+            (value, draw.first_tie) = (draw.value, first);
         }
-        for_each_run(
-            ascending,
-            |a, b| a.value == b.value,
-            |run| {
-                let score = self.0[run.start + run.end - 1];
-                ascending[run].iter().for_each(|draw| scores[draw.index()] = score);
-            },
-        );
+        let (mut first, mut last) = (u32::MAX, 0);
+        for (rank, draw) in ascending.iter().enumerate().rev() {
+            last = select_unpredictable(draw.first_tie == first, last, rank);
+            first = draw.first_tie;
+            scores[draw.index()] = self.0[first as usize + last];
+        }
     }
 }
 
@@ -44,25 +45,13 @@ fn blom(rank: f64, draws: usize) -> f64 {
     -SQRT_2 * erfc_inv(2.0 * (rank + 0.625) / (draws as f64 + 0.25))
 }
 
-/// Visits each run of two or more neighbours that are the same. Such runs are usually rare.
-fn for_each_run<T>(
-    items: &[T],
-    same: impl Fn(&T, &T) -> bool,
-    mut visit: impl FnMut(std::ops::Range<usize>),
-) {
-    let mut end = 0;
-    while let Some(skipped) = items[end..].array_windows().position(|[a, b]| same(a, b)) {
-        let start = end + skipped;
-        end = start + items[start..].iter().take_while(|item| same(item, &items[start])).count();
-        visit(start..end);
-    }
-}
-
 /// A value and where it came from.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Draw {
     value: f64,
     index: u32,
+    /// The rank of the first draw with the same value, once scores have been assigned.
+    first_tie: u32,
 }
 
 impl Draw {
@@ -100,15 +89,15 @@ impl Sorted {
         counting_pass(keys, spare, |key| key as usize % DIGITS);
         counting_pass(spare, keys, |key| (key >> DIGIT_BITS) as usize % DIGITS);
         self.draws.clear();
-        self.draws
-            .extend(keys.iter().map(|&(_, index)| Draw { value: values[index as usize], index }));
-        for_each_run(
-            keys,
-            |a, b| a.0 == b.0,
-            |run| {
-                self.draws[run].sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
-            },
-        );
+        let draw = |&(_, index): &(u32, u32)| Draw { value: values[index as usize], index, first_tie: 0 };
+        self.draws.extend(keys.iter().map(draw));
+        let mut end = 0;
+        while let Some(skipped) = self.draws[end..].array_windows().position(|[a, b]| a.value > b.value) {
+            let (at, place) = (end + skipped, keys[end + skipped].0);
+            let start = at - keys[..at].iter().rev().take_while(|key| key.0 == place).count();
+            end = at + keys[at..].iter().take_while(|key| key.0 == place).count();
+            self.draws[start..end].sort_unstable_by(|a, b| a.value.total_cmp(&b.value));
+        }
     }
 
     /// The quantile by R's default rule (type 7), with its arithmetic, so that ties fall alike.
@@ -120,7 +109,7 @@ impl Sorted {
     }
 
     /// The draws' distances from a centre, ascending: a merge of the draws on its two sides.
-    pub(super) fn fold(&mut self, centre: f64) -> &[Draw] {
+    pub(super) fn fold(&mut self, centre: f64) -> &mut [Draw] {
         let draws = self.draws.as_slice();
         let folded = |at: usize| Draw { value: (draws[at].value - centre).abs(), ..draws[at] };
         let offset = |at: usize| draws.get(at).map_or(f64::NAN, |draw| draw.value - centre);
@@ -142,7 +131,8 @@ impl Sorted {
                 above += usize::from(!is_below);
             }
         }
-        &self.folded
+        &mut self.folded
+
     }
 }
 

@@ -143,7 +143,7 @@ impl Workspace {
             self.sorted.draws.retain(|draw| draw.index() % layout.length != layout.length / 2);
         }
         self.scores.resize(layout.draws, 0.0);
-        layout.scores.assign(&self.sorted.draws, &mut self.scores);
+        layout.scores.assign(&mut self.sorted.draws, &mut self.scores);
         let bulk = layout.split(&self.scores, &mut self.centred, |x| x);
         let (location, ess_bulk) = (bulk.rhat(), bulk.ess());
         layout.scores.assign(self.sorted.fold(median), &mut self.scores);
