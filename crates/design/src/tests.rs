@@ -139,6 +139,49 @@ fn batched_products_match_dense_arithmetic() {
     });
 }
 
+fn check_single_products<T: Element>(
+    matrix: &Matrix,
+    plain: &Mat<f64>,
+    width: usize,
+    tolerance: f64,
+) {
+    let weights = Mat::from_fn(plain.ncols(), width, |i, j| noise(i * 7 + j));
+    let (wiring, expected) = (Wiring::single::<T>(matrix, width), plain * &weights);
+    let packs = wiring.lay_out::<T>(&flat(&weights));
+    let (mut sums, mut spare) = (Pack::zeros(packs.len()), Pack::zeros(wiring.spare()));
+    let mut outputs = Pack::zeros(plain.nrows() / T::LANES * width);
+    for (block, outputs) in outputs.chunks_mut(BLOCK_ROWS / T::LANES * width).enumerate() {
+        let block = matrix.block(block, wiring.spread);
+        wiring.times(&block, &packs, outputs, &mut spare);
+        wiring.add_transpose_times(&block, outputs, &mut sums, &mut spare);
+    }
+    let output =
+        |row: usize, unit: usize| outputs[row / T::LANES * width + unit].at(row % T::LANES);
+    let rows = matrix.rows();
+    assert_close(
+        &Mat::from_fn(rows, width, output),
+        &expected.subrows(0, rows).to_owned(),
+        tolerance,
+    );
+    let mut totals = vec![0.0; plain.ncols() * width];
+    wiring.total(&sums, &mut totals);
+    let totals = Mat::from_fn(plain.ncols(), width, |i, j| totals[i * width + j]);
+    assert_close(&totals, &(plain.transpose() * expected), tolerance);
+}
+
+#[test]
+fn single_products_match_dense_arithmetic_in_both_wirings() {
+    let across = std::cell::RefCell::new(std::collections::BTreeSet::new());
+    for_each_matrix(|matrix, plain| {
+        for width in [1, 3, 12, 16, 30] {
+            across.borrow_mut().insert(Wiring::single::<f32>(matrix, width).spare() > 0);
+            check_single_products::<f64>(matrix, plain, width, 1e-13);
+            check_single_products::<f32>(matrix, plain, width, 1e-5);
+        }
+    });
+    assert_eq!(across.borrow().len(), 2);
+}
+
 #[test]
 fn a_product_without_a_matrix_matches_one_with() {
     for (x, intercept) in layouts() {

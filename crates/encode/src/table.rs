@@ -116,6 +116,12 @@ impl Table {
         Self { columns, origins: Some(Arc::new(origins)), ..self.clone() }
     }
 
+    /// The named columns alone, which must be distinct.
+    pub fn only<'a>(&self, names: impl Iterator<Item = &'a str>) -> Result<Self, Error> {
+        let columns = names.map(|name| self.column(name).cloned()).collect::<Result<_, _>>()?;
+        Ok(Self { origins: self.origins.clone(), decimal: self.decimal, ..Self::new(columns)? })
+    }
+
     /// This table with `column` in place of the one of the same name.
     pub fn with_column(&self, column: Column) -> Result<Self, Error> {
         self.column(&column.name)?;

@@ -1,9 +1,8 @@
 //! Confidence intervals for a share and for a ratio of two shares.
 
 use serde::Serialize;
-use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
-use crate::ratio;
+use crate::{Reference, ratio};
 
 /// A figure with its confidence interval.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -18,17 +17,13 @@ pub struct Estimate {
 
 /// The half-width, in standard errors, of a two-sided normal interval.
 pub(crate) fn normal_bound(level: f64) -> Option<f64> {
-    (0.0..1.0).contains(&level).then(|| Normal::standard().inverse_cdf(0.5 + level / 2.0))
+    (0.0..1.0).contains(&level).then(|| Reference::new(None).reach(level))
 }
 
 /// The same under Student's t.
 pub(crate) fn student_bound(level: f64, freedom: f64) -> Option<f64> {
-    let normal = normal_bound(level)?;
-    if freedom > 1e4 {
-        // The expansion's next term is below 1e-6 here, and the exact inverse loses precision.
-        return Some(normal + (normal.powi(3) + normal) / (4.0 * freedom));
-    }
-    Some(StudentsT::new(0.0, 1.0, freedom).ok()?.inverse_cdf(0.5 + level / 2.0))
+    ((0.0..1.0).contains(&level) && freedom > 0.0)
+        .then(|| Reference::new(Some(freedom)).reach(level))
 }
 
 /// Some observations out of a total.

@@ -16,6 +16,7 @@ mod pareto;
 mod predictions;
 mod proxies;
 mod ranking;
+mod reference;
 #[cfg(test)]
 mod testing;
 
@@ -31,6 +32,7 @@ pub use metrics::{ClassScores, METRICS, Metric, Scores};
 pub use predictions::{Predictions, predicted_class};
 pub use proxies::{Proxy, proxies};
 pub use ranking::RocPoint;
+pub use reference::Reference;
 
 fn weight(weights: Option<&[f64]>, row: usize) -> f64 {
     weights.map_or(1.0, |weights| weights[row])

@@ -9,7 +9,7 @@ use faer::{Col, Mat};
 use lanes::{Pack, Real, Simd, Vector, dispatch};
 use likelihood::{CurvatureBlock, Density, Prior, ScalePrior, Target, Want};
 
-use crate::Reduction;
+use crate::reduction::Reduction;
 
 /// One direction in which both the prior and the data's information are diagonal.
 #[derive(Clone, Copy, Debug)]
@@ -20,7 +20,7 @@ struct Axis {
 
 /// A [`Target`] whose cost does not depend on the number of rows.
 #[derive(Debug)]
-pub struct Collapsed {
+pub(crate) struct Collapsed {
     axes: Vec<Axis>,
     /// From distances along the axes to coefficients.
     basis: Operator,
@@ -32,7 +32,7 @@ pub struct Collapsed {
 
 impl Collapsed {
     /// The posterior when the prior's scores are standard normal.
-    pub fn new(reduction: &Reduction, prior: &Prior) -> Self {
+    pub(crate) fn new(reduction: &Reduction, prior: &Prior) -> Self {
         let terms = reduction.root.ncols();
         let corners = prior.parameters_with(Mat::identity(terms, terms + 1));
         let prior_mean = corners.col(terms).to_owned();
@@ -86,7 +86,7 @@ impl Collapsed {
 
     /// The position of the mode: zero scores, and the ln σ that the marginal likelihood and its
     /// prior favour.
-    pub fn mode(&self) -> Vec<f64> {
+    pub(crate) fn mode(&self) -> Vec<f64> {
         const GRID_STEP: f64 = 0.25;
         let batches = (-16..8).map(|batch| {
             Pack::<f64>::from_fn(|lane| (f64::from(batch * 8) + lane as f64) * GRID_STEP)
@@ -106,13 +106,7 @@ impl Collapsed {
 }
 
 impl<T: Real> Density<T> for Collapsed {
-    fn log_density(
-        &self,
-        
-        position: &[Pack<T>],
-        want: Want,
-        gradient: &mut [Pack<T>],
-    ) -> Pack<T> {
+    fn log_density(&self, position: &[Pack<T>], want: Want, gradient: &mut [Pack<T>]) -> Pack<T> {
         let scores = &position[..self.axes.len()];
         let (value, slope) = self.scale_density(position[scores.len()]);
         if want != Want::Value {

@@ -1,7 +1,6 @@
 //! The linear model: IRLS, separation, Firth's fit, the lasso and inference.
 //!
-//! [`fit_mle`] and [`fit_map`] give a [`PointFit`]. Samplers take [`Linear`] as their model, or
-//! for a gaussian outcome a [`Reduction`] of the rows.
+//! [`fit_mle`] and [`fit_map`] give a [`PointFit`]. [`with_posterior`] gives samplers their target.
 
 mod collapsed;
 mod factor;
@@ -14,16 +13,17 @@ mod mle;
 mod profile;
 mod reduction;
 mod robust;
+mod sampling;
 mod separation;
 #[cfg(test)]
 mod tests;
 
-pub use collapsed::Collapsed;
 pub use irls::PointFit;
 pub use linear::{Linear, OutputCovariances};
 pub use map::{default_beliefs, fit_map};
 pub use mle::{Aliased, Mle, MleError, aliased_columns, fit_mle, is_separated};
 pub use profile::Profile;
-pub use reduction::Reduction;
+
 pub use robust::{Correction, clustered_covariance, robust_covariance};
+pub use sampling::with_posterior;
 pub use separation::Separation;

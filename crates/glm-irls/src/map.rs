@@ -3,9 +3,11 @@
 use design::Scaling;
 use likelihood::{Belief, Family, Optimum, Posterior, Prior, Problem, Stopping, Target};
 
+use crate::Linear;
+use crate::collapsed::Collapsed;
 use crate::factor::Factor;
 use crate::irls::{FINAL_GAIN, PointFit, climb, null_start, steps_per_round};
-use crate::{Collapsed, Linear, Reduction};
+use crate::reduction::Reduction;
 
 /// Normal(0, `sd`²) on each scaled slope and on the output at the column means, for every class
 /// alike. The beliefs are laid out like the parameters: term, then output.

@@ -29,7 +29,7 @@ pub(crate) fn least_squares(problem: &Problem, gram: &Factor) -> (Optimum, f64) 
 
 /// The residual sum of squares of any coefficients, as `squares + |outcome − root θ|²`.
 #[derive(Clone, Debug)]
-pub struct Reduction {
+pub(crate) struct Reduction {
     pub(crate) root: Mat<f64>,
     pub(crate) outcome: Col<f64>,
     pub(crate) squares: f64,
@@ -38,7 +38,7 @@ pub struct Reduction {
 
 impl Reduction {
     /// Reduces a problem whose family has a scale.
-    pub fn new(problem: &Problem) -> Self {
+    pub(crate) fn new(problem: &Problem) -> Self {
         let factor = Factor::new(problem.matrix.gram(problem.weights()));
         let (best, squares) = least_squares(problem, &factor);
         let root = factor.root();
@@ -46,7 +46,7 @@ impl Reduction {
     }
 
     /// A problem with the same likelihood as `original`, at a cost that ignores its rows.
-    pub fn problem(&self, original: &Problem) -> Problem {
+    pub(crate) fn problem(&self, original: &Problem) -> Problem {
         let terms = self.root.ncols();
         let x = Columns::dense(
             terms + 1,

@@ -6,6 +6,8 @@ use likelihood::{Family, Model, Posterior, Prior, Problem, Target};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
+use crate::collapsed::Collapsed;
+use crate::reduction::Reduction;
 use crate::*;
 
 fn weighted_with_offset(family: Family) -> Dataset {

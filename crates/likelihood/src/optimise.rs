@@ -74,7 +74,8 @@ pub fn maximise(
     let mut best = start;
     let mut secants = VecDeque::new();
     while best.iterations < last {
-        let direction = dispatch!(lanes::level(), _ => direction(&best.gradient, &secants, &precondition));
+        let direction =
+            dispatch!(lanes::level(), _ => direction(&best.gradient, &secants, &precondition));
         let slope = dot(&direction, &best.gradient);
         best.converged = slope.abs() <= 2.0 * stopping.gain;
         if best.converged {

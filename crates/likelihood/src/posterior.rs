@@ -1,6 +1,5 @@
 //! Likelihood times prior, with σ put back for the families that have one.
 
-
 use lanes::Pack;
 
 use crate::{CurvatureBlock, Density, Likelihood, Precision, Prior, Target, Want};
@@ -37,7 +36,12 @@ impl Posterior<'_> {
     /// The log density at σ and a single `theta`, with the rows computed in the given precision.
     /// `gradient` takes as many derivatives as it has room for: none, those in `theta`, or also
     /// the one in ln σ.
-    pub fn given_sigma<T: Precision>(&self, theta: &[f64], sigma: f64, gradient: &mut [f64]) -> f64 {
+    pub fn given_sigma<T: Precision>(
+        &self,
+        theta: &[f64],
+        sigma: f64,
+        gradient: &mut [f64],
+    ) -> f64 {
         let (slopes, scale_slope) = gradient.split_at_mut(theta.len().min(gradient.len()));
         let mut value = self.likelihood.at_in::<T>(theta, slopes);
         if self.has_scale() {
@@ -51,18 +55,12 @@ impl Posterior<'_> {
 }
 
 impl<T: Precision> Density<T> for Posterior<'_> {
-    fn log_density(
-        &self,
-        
-        position: &[Pack<T>],
-        want: Want,
-        gradient: &mut [Pack<T>],
-    ) -> Pack<T> {
+    fn log_density(&self, position: &[Pack<T>], want: Want, gradient: &mut [Pack<T>]) -> Pack<T> {
         let (theta, scale) = position.split_at(self.likelihood.model.parameters());
         let (slopes, scale_slope) =
             gradient.split_at_mut(if want == Want::Value { 0 } else { theta.len() });
         let [ln_sigma] = scale else {
-            let value = self.likelihood.evaluate( theta, want, slopes);
+            let value = self.likelihood.evaluate(theta, want, slopes);
             return value + self.prior.log_density(theta, slopes);
         };
         let unit = self.likelihood.evaluate(
@@ -92,7 +90,11 @@ impl Target for Posterior<'_> {
 
     fn at(&self, position: &[f64], gradient: &mut [f64]) -> f64 {
         let (theta, scale) = position.split_at(self.likelihood.model.parameters());
-        self.given_sigma::<f64>(theta, scale.first().map_or(1.0, |ln_sigma| ln_sigma.exp()), gradient)
+        self.given_sigma::<f64>(
+            theta,
+            scale.first().map_or(1.0, |ln_sigma| ln_sigma.exp()),
+            gradient,
+        )
     }
 
     fn curvature(&self, positions: &[Vec<f64>]) -> Vec<CurvatureBlock> {

@@ -197,7 +197,9 @@ impl Prior {
 
     /// As [`log_density`](Self::log_density), for a single parameter vector.
     pub(crate) fn at(&self, theta: &[f64], gradient: &mut [f64]) -> f64 {
-        let times = |row: &SparseRow, values: &[f64]| row.iter().map(|&(at, x)| x * values[at]).sum::<f64>();
+        let times = |row: &SparseRow, values: &[f64]| {
+            row.iter().map(|&(at, x)| x * values[at]).sum::<f64>()
+        };
         let scores: Vec<f64> =
             self.beliefs.iter().map(|belief| times(&belief.row, theta) - belief.centre).collect();
         // The density depends on the scores only through their length.

@@ -47,13 +47,20 @@ impl Baseline<'_> {
             parts.iter().map(|sums| sums[at][theta % f64::LANES]).sum()
         };
         let of_change = |change| {
-            (0..thetas.len() * outputs).map(|at| total(change, at / outputs, at % outputs)).collect()
+            (0..thetas.len() * outputs)
+                .map(|at| total(change, at / outputs, at % outputs))
+                .collect()
         };
         (0..changes.len()).map(of_change).collect()
     }
 
     /// The sums as batch, then change, then output.
-    fn sum_part(&self, blocks: Range<usize>, changes: &[Change], batches: &[Vec<Pack>]) -> Vec<Pack> {
+    fn sum_part(
+        &self,
+        blocks: Range<usize>,
+        changes: &[Change],
+        batches: &[Vec<Pack>],
+    ) -> Vec<Pack> {
         let (model, outputs) = (self.model, self.family.outputs());
         let mut sums = Pack::zeros(batches.len() * changes.len() * outputs);
         let mut space = Workspace {
@@ -66,7 +73,9 @@ impl Baseline<'_> {
             let moved: Vec<Moved> = changes.iter().map(moved).collect();
             for (theta, sums) in batches.iter().zip(sums.chunks_mut(changes.len() * outputs)) {
                 self.start(&block, theta, &mut space);
-                for ((change, rows), sums) in changes.iter().zip(&moved).zip(sums.chunks_mut(outputs)) {
+                for ((change, rows), sums) in
+                    changes.iter().zip(&moved).zip(sums.chunks_mut(outputs))
+                {
                     if !rows.is_empty() {
                         dispatch!(block.level(), simd => {
                             self.add_shifts(simd, (change, rows), theta, &mut space, sums);
@@ -123,7 +132,9 @@ impl Baseline<'_> {
             for (slot, &row) in rows.iter().enumerate() {
                 let mut product = space.products[row % BLOCK_ROWS * width + unit].load(simd);
                 for &(term, step) in change.steps(row) {
-                    product = theta[term * width + unit].load(simd).mul_add(product.constant(step), product);
+                    product = theta[term * width + unit]
+                        .load(simd)
+                        .mul_add(product.constant(step), product);
                 }
                 products[slot * width + unit] = product.pack();
             }
@@ -134,7 +145,8 @@ impl Baseline<'_> {
             let mut total = sum.load(simd);
             for (slot, &row) in rows.iter().enumerate() {
                 let before = space.means[row % BLOCK_ROWS * outputs + output].load(simd);
-                total = total + (after[slot * outputs + output].load(simd) - before) * self.weights[row];
+                total = total
+                    + (after[slot * outputs + output].load(simd) - before) * self.weights[row];
             }
             *sum = total.pack();
         }

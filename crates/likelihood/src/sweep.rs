@@ -116,7 +116,12 @@ impl<T: Precision> Sweep<'_, T> {
             total += problem.score(&block, outputs, want);
             if want != Want::Value {
                 layers.backward(slots, upper, &mut scratch, &mut gradient[first_upper..]);
-                wiring.add_transpose_times(&block, &scratch[products.clone()], gradient, &mut spare);
+                wiring.add_transpose_times(
+                    &block,
+                    &scratch[products.clone()],
+                    gradient,
+                    &mut spare,
+                );
             }
         }
         total

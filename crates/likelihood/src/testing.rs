@@ -9,8 +9,7 @@ use rand_distr::StandardNormal;
 use crate::{Family, Posterior, Precision, Target, Want};
 
 /// One of each family.
-pub const FAMILIES: [Family; 4] =
-    [Family::Binomial, Family::Multinomial { classes: 4 }, Family::Gaussian, Family::Poisson];
+pub const FAMILIES: [Family; Family::NAMES.len()] = Family::all(4);
 
 /// Rows from a linear model with two measurements and two indicators.
 pub fn simulate(family: Family, rows: usize, seed: u64) -> Dataset {
@@ -85,8 +84,8 @@ fn check_batch<T: Precision>(target: &dyn Target, tolerance: f64) {
     let size = target.dimension();
     let positions = positions(size, T::LANES);
     let (batch, mut slopes) = (lanes::gather::<T>(&positions), Pack::zeros(size));
-    let values = T::density(target).log_density( &batch, Want::Value, &mut []);
-    T::density(target).log_density( &batch, Want::Gradient, &mut slopes);
+    let values = T::density(target).log_density(&batch, Want::Value, &mut []);
+    T::density(target).log_density(&batch, Want::Gradient, &mut slopes);
     for lane in [0, T::LANES - 1] {
         let mut gradient = vec![0.0; size];
         assert_near(
@@ -106,7 +105,7 @@ pub fn check_coordinates(posterior: &Posterior) {
     let likelihood = posterior.likelihood;
     let size = likelihood.model.parameters();
     let mut theta: Vec<Pack> = lanes::gather(&positions(size, f64::LANES));
-    let value = |theta: &[Pack]| likelihood.evaluate( theta, Want::Value, &mut []);
+    let value = |theta: &[Pack]| likelihood.evaluate(theta, Want::Value, &mut []);
     let mut coordinates = likelihood.model.coordinates(likelihood.problem, &theta);
     for parameter in (0..size).chain(0..size) {
         let step = Pack::from_fn(|lane| 0.1 * ((parameter + lane) as f64).cos());

@@ -98,8 +98,10 @@ impl Driver<'_> {
     }
 
     fn until_converged(&mut self) -> (Vec<Summary>, Verdict) {
-        let first_length =
-            self.sampler.first_length().max(400 * self.job.settings.thin.unwrap_or(1));
+        let first_length = self
+            .sampler
+            .first_length()
+            .max(self.job.settings.thin.unwrap_or(1).saturating_mul(400));
         let (mut goal, mut caution) = (first_length, 0);
         loop {
             // A short first leg measures what an iteration costs.
@@ -108,9 +110,13 @@ impl Driver<'_> {
                 self.extend_to(FEWEST_ITERATIONS);
             }
             goal = goal.clamp(self.iterations, self.iterations.saturating_add(self.affordable()));
+            // Iterations that thinning would all discard are not worth drawing.
+            if self.job.settings.thin.is_some_and(|thin| goal < thin) {
+                return self.check();
+            }
             self.make_room(goal);
             while self.iterations < goal && !(self.divergences > 0 && self.can_restart()) {
-                self.extend_to(goal.min(self.iterations + first_length / 4));
+                self.extend_to(goal.min(self.iterations.saturating_add(first_length / 4)));
             }
             if self.divergences > 0 && self.can_restart() {
                 caution += 1;
@@ -118,9 +124,7 @@ impl Driver<'_> {
                 continue;
             }
             let (summaries, verdict) = self.check();
-            if verdict.converged
-                || self.divergences > 0
-                || self.affordable() < self.iterations / 4
+            if verdict.converged || self.divergences > 0 || self.affordable() < self.iterations / 4
             {
                 return (summaries, verdict);
             }
@@ -136,7 +140,7 @@ impl Driver<'_> {
             } else if self.can_restart()
                 && verdict.max_rhat.is_none_or(|rhat| rhat > UNSETTLED_RHAT)
             {
-                goal *= 2;
+                goal = goal.saturating_mul(2);
                 self.start(caution);
             } else {
                 goal = (self.iterations as f64 * (1.2 * shortfall).clamp(1.25, 4.0)) as usize;
@@ -154,12 +158,12 @@ impl Driver<'_> {
     fn affordable(&self) -> usize {
         let by_work = ((self.job.settings.budget - self.spent) / self.work_per_iteration) as usize;
         self.job.settings.thin.map_or(by_work, |thin| {
-            by_work.min((self.room() * thin).saturating_sub(self.iterations))
+            by_work.min(self.room().saturating_mul(thin).saturating_sub(self.iterations))
         })
     }
 
     fn room(&self) -> usize {
-        MAX_STORED_VALUES / (self.chains.next_multiple_of(8) * self.quantities.max(1))
+        MAX_STORED_VALUES / (self.chains * self.quantities.max(1))
     }
 
     /// Shapes the store for a run of `iterations`.

@@ -71,7 +71,8 @@ impl Store {
         let mut parameters = self.parameters.as_mut_slice();
         let recorder = |chains: usize| {
             let values = values.iter_mut().map(|rest| rest.split_off_mut(..chains * length));
-            let (values, parameters) = (values.collect::<Option<_>>()?, parameters.split_off_mut(..chains)?);
+            let (values, parameters) =
+                (values.collect::<Option<_>>()?, parameters.split_off_mut(..chains)?);
             Some(Recorder { values, length, strides, parameters })
         };
         sizes.map(recorder).collect::<Option<_>>().expect("the groups hold the store's chains")

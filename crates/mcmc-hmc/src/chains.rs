@@ -109,12 +109,8 @@ impl<'a, T: Precision> Chains<'a, T> {
             }
         });
         self.whitening.position(&self.wide_scores, &mut self.proposed.position);
-        self.proposed.log_density = Density::<f64>::log_density(
-            self.target,
-            &self.proposed.position,
-            Want::Value,
-            &mut [],
-        );
+        self.proposed.log_density =
+            Density::<f64>::log_density(self.target, &self.proposed.position, Want::Value, &mut []);
     }
 
     pub(crate) fn log_densities(&self) -> impl Iterator<Item = f64> {

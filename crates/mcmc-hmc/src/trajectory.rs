@@ -38,11 +38,7 @@ impl<T: Precision> Trajectory<T> {
     pub(crate) fn update_force(&mut self, target: &dyn Target, whitening: &Whitening) {
         let Point { scores, force } = &mut self.point;
         whitening.position(scores, &mut self.position);
-        T::density(target).log_density(
-            &self.position,
-            Want::Gradient,
-            &mut self.gradient,
-        );
+        T::density(target).log_density(&self.position, Want::Gradient, &mut self.gradient);
         whitening.pull_back(&self.gradient, force);
         lanes::add_scaled(force, Pack::splat(1.0), scores);
     }

@@ -169,11 +169,8 @@ impl<'a> Chains<'a> {
         }
         if let Some(&ln_sigma) = self.position.get(size) {
             // The running total loses digits when the fit improves by orders of magnitude.
-            self.log_likelihood = posterior.likelihood.evaluate(
-                &self.position[..size],
-                Want::Value,
-                &mut [],
-            );
+            self.log_likelihood =
+                posterior.likelihood.evaluate(&self.position[..size], Want::Value, &mut []);
             let step = self.proposals[size] * self.steps[size].get();
             let density = |ln_sigma: Pack| {
                 Pack::from_fn(|lane| {

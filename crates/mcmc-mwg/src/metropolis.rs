@@ -36,8 +36,7 @@ impl Chains<'_> {
             .iter_mut()
             .zip(&self.position)
             .for_each(|(proposal, &x)| *proposal = x + *proposal * step);
-        let log_density =
-            self.target.log_density(&self.proposal, Want::Value, &mut []);
+        let log_density = self.target.log_density(&self.proposal, Want::Value, &mut []);
         let probabilities = (log_density - self.log_density).map(acceptance);
         let accepted =
             probabilities.map(|probability| f64::from(accepts(&mut self.rng, probability)));

@@ -155,7 +155,9 @@ impl<'a> NetworkCoordinates<'a> {
             values.copy_from_slice(&inputs[..values.len()]);
             activate(simd, activation, values);
             layer.apply(
-                simd, &self.theta[layer.parameters()], values,
+                simd,
+                &self.theta[layer.parameters()],
+                values,
                 rest.first_mut().map_or(&mut self.outputs.proposed, |next| &mut next.inputs),
             );
             if rest.is_empty() {

@@ -148,7 +148,12 @@ impl Estimate<'_> {
                 .for_each(|(delta, score)| delta[lane] = score * problem.weights()[row].sqrt());
         }
         let upper = &theta[network.layers[1].first_parameter..];
-        network.backward(Slots::of::<f64>(&block), upper, &mut deltas, &mut Pack::zeros(upper.len()));
+        network.backward(
+            Slots::of::<f64>(&block),
+            upper,
+            &mut deltas,
+            &mut Pack::zeros(upper.len()),
+        );
 
         for (pair, &(slot, row, lane)) in pairs.iter().enumerate() {
             let gradient = gradients.col_as_slice_mut(pair);

@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-
 use lanes::{Pack, Real, Simd, Vector, dispatch};
 use likelihood::{Layers, Slots};
 
@@ -72,7 +71,9 @@ impl Layer {
     #[inline(always)]
     pub(crate) fn apply<T: Real, S: Simd>(
         &self,
-        simd: S, own: &[Pack<T>], inputs: &[Pack<T>],
+        simd: S,
+        own: &[Pack<T>],
+        inputs: &[Pack<T>],
         outputs: &mut [Pack<T>],
     ) {
         let (weights, biases) = own.split_at(self.inputs * self.units);
@@ -168,10 +169,10 @@ impl Layer {
         &self,
         simd: S,
         activation: Activation,
-        weights: &[Pack<T>], deltas: &[Pack<T>],
+        weights: &[Pack<T>],
+        deltas: &[Pack<T>],
         inputs: &mut [Pack<T>],
     ) {
-        
         for (inputs, deltas) in
             inputs.chunks_exact_mut(self.inputs).zip(deltas.chunks_exact(self.units))
         {

@@ -138,7 +138,13 @@ pub fn train_map(
     let mode = |problem: &Problem, start, sigma| {
         let posterior = Posterior { likelihood: Likelihood { problem, model: network }, prior };
         climb(
-            |theta, gradient| if is_rough(problem, sigma) { posterior.given_sigma::<f32>(theta, sigma, gradient) } else { posterior.given_sigma::<f64>(theta, sigma, gradient) },
+            |theta, gradient| {
+                if is_rough(problem, sigma) {
+                    posterior.given_sigma::<f32>(theta, sigma, gradient)
+                } else {
+                    posterior.given_sigma::<f64>(theta, sigma, gradient)
+                }
+            },
             start,
             problem.count,
             |_| true,
@@ -174,7 +180,14 @@ pub fn train_mle(network: &Network, data: &Dataset, problem: &Problem, seed: u64
     let (mut start, mut goal) = (initial_weights(network, &mut rng), f64::INFINITY);
     let unpenalised = |problem: &Problem, start, proceed: &mut dyn FnMut(&Optimum) -> bool| {
         climb(
-            |theta, gradient| { let likelihood = Likelihood { problem, model: network }; if is_rough(problem, 1.0) { likelihood.at_in::<f32>(theta, gradient) } else { likelihood.at(theta, gradient) } },
+            |theta, gradient| {
+                let likelihood = Likelihood { problem, model: network };
+                if is_rough(problem, 1.0) {
+                    likelihood.at_in::<f32>(theta, gradient)
+                } else {
+                    likelihood.at(theta, gradient)
+                }
+            },
             start,
             problem.count,
             proceed,

@@ -7,7 +7,7 @@ use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
 use crate::bins::Binned;
-use crate::ensemble::{Ensemble, Scale, linear_outputs, slots};
+use crate::ensemble::{Ensemble, Scale, linear_outputs};
 use crate::learner::{MOST_DEPTH, Rules, grow};
 use crate::sample::Sample;
 use crate::tree::Tree;
@@ -135,7 +135,7 @@ fn intercepts(data: &Dataset, family: Family) -> Vec<f64> {
 }
 
 fn with_reference_class(mut contrasts: Vec<f64>, family: Family) -> Vec<f64> {
-    if slots(family) > 1 {
+    if family.slots() > 1 {
         contrasts.insert(0, 0.0);
     }
     contrasts
@@ -188,7 +188,7 @@ impl<'a> State<'a> {
 impl Slot {
     /// Sets each row's slope and curvature of the log-likelihood in this slot.
     fn aim(&mut self, data: &Dataset, family: Family, means: &[Vec<f64>]) {
-        let (index, slots) = (self.index, slots(family));
+        let (index, slots) = (self.index, family.slots());
         // Taken alone, a class's slot is a binomial: that class against the rest.
         let margin = if slots == 1 { family } else { Family::Binomial };
         let blocks = self.samples.par_chunks_mut(BLOCK).zip(means).enumerate().with_min_len(2);

@@ -32,11 +32,6 @@ pub(crate) enum Scale {
     Linear,
 }
 
-/// One slot for a single output. Otherwise one for every class, so that none is privileged.
-pub(crate) fn slots(family: Family) -> usize {
-    family.classes().filter(|&classes| classes > 2).unwrap_or(1)
-}
-
 /// The family's linear outputs, from each row's slots and offset.
 pub(crate) fn linear_outputs(sums: &[f64], slots: usize, offset: Option<&[f64]>) -> Vec<f64> {
     let mut eta = if slots == 1 {
@@ -57,15 +52,10 @@ impl Ensemble {
         self.family
     }
 
-    /// The number of trees.
-    pub fn trees(&self) -> usize {
-        self.trees.len()
-    }
-
     /// Whether it can predict from `columns` predictors: true of any fit to that many, and
     /// false of a damaged one that would otherwise reach outside its own data.
     pub fn is_consistent(&self, columns: usize) -> bool {
-        let slots = slots(self.family);
+        let slots = self.family.slots();
         self.family.classes().is_none_or(|classes| classes >= 2)
             && self.base.len() == slots
             && self.base.iter().all(|base| base.is_finite())

@@ -10,7 +10,7 @@ use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
 use crate::bins::Binned;
-use crate::ensemble::{Ensemble, Scale, slots};
+use crate::ensemble::{Ensemble, Scale};
 use crate::learner::{MOST_DEPTH, Rules, grow};
 use crate::sample::Sample;
 use crate::{Error, MOST_TREES, Progress, check_setting};
@@ -81,7 +81,7 @@ impl Forest {
     fn rules(&self, family: Family, columns: usize) -> Rules {
         let usual = family.classes().map_or(0.5, |_| (columns.max(1) as f64).sqrt().recip());
         Rules {
-            slots: slots(family),
+            slots: family.slots(),
             depth: MOST_DEPTH,
             column_share: self.column_share.unwrap_or(usual),
             ridge: 0.0,
@@ -99,12 +99,12 @@ fn overall_means(data: &Dataset, family: Family) -> Vec<f64> {
         let added = 0.5 * family.classes().unwrap_or(0) as f64;
         means.iter_mut().for_each(|mean| *mean = (*mean * total + 0.5) / (total + added));
     }
-    means.split_off(means.len() - slots(family))
+    means.split_off(means.len() - family.slots())
 }
 
 /// The Poisson bootstrap, whose cost does not grow with the weights.
 fn resample(data: &Dataset, family: Family, centre: f64, rng: &mut impl Rng) -> Vec<Sample> {
-    let by_class = slots(family) > 1;
+    let by_class = family.slots() > 1;
     let sample = |row: usize, weight: f64| {
         let y = data.y[row];
         let (slot, target) = if by_class { (y as u32, 1.0) } else { (0, family.observed(y, 0)) };

@@ -10,7 +10,7 @@ use rand_pcg::Pcg64Mcg;
 
 use crate::{Booster, Ensemble, Error, Forest};
 
-const FAMILIES: [Family; 4] = [Gaussian, Binomial, Family::Multinomial { classes: 3 }, Poisson];
+const FAMILIES: [Family; Family::NAMES.len()] = Family::all(3);
 const FOREST: Forest = Forest { trees: 20, column_share: None, seed: 0 };
 const BOOSTER: Booster =
     Booster { rounds: 20, learning_rate: 0.3, depth: 3, column_share: 0.5, seed: 0 };
@@ -108,7 +108,7 @@ fn one_split_is_the_best_of_an_exhaustive_search() {
 #[test]
 fn threads_and_column_layout_do_not_change_the_fit_but_the_seed_does() {
     let pool = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-    for (family, rows) in [(Binomial, 30_000), (FAMILIES[2], 3000)] {
+    for (family, rows) in [(Binomial, 30_000), (Family::Multinomial { classes: 3 }, 3000)] {
         let (data, _) = simulate(family, rows, 3);
         let dense = Columns::dense(rows, data.x.columns.iter().map(|column| column.to_vec(rows)));
         let models = pool(1).install(|| both(&data, family));
@@ -164,7 +164,7 @@ fn no_class_or_count_is_ever_impossible() {
     let x = Columns::dense(40, [(0..40).map(f64::from).collect()]);
     let separated = Dataset::new(x.clone(), (0..40).map(|row| f64::from(row / 20)).collect());
     let constant = Dataset::new(x, vec![0.0; 40]);
-    for family in &FAMILIES[1..] {
+    for family in FAMILIES.iter().filter(|family| !family.has_scale()) {
         for data in [&separated, &constant, &separated.take(&[39])] {
             for model in both(data, *family) {
                 let responses = model.responses(&data.x, None);

@@ -12,6 +12,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::agreement::Quantity;
+use super::figure::{Figure, Row};
 use super::machine::{megabytes, proc_field};
 use super::repeat::{Repeat, Timed};
 use super::tables::Files;
@@ -130,6 +131,16 @@ impl Peers {
             if peer.script == R { format!(" (R needs {R_PACKAGES})") } else { String::new() };
         let answers = repeat.run(|seed| self.ask(peer, task, seed));
         answers.with_context(|| format!("{} gave no answer{needs}", peer.label()))
+    }
+
+    /// The time and peak memory of a fresh process that does the task once, imports included.
+    pub(super) fn costs(&mut self, peer: &Peer, task: &Task, row: Row) -> Result<Row> {
+        self.stop();
+        let answer = self.ask(peer, task, 1)?;
+        let figure = |figure: Figure| if answer.finished { figure } else { figure.at_least() };
+        Ok(row
+            .with("peer process", figure(Figure::Seconds(answer.process_seconds)))
+            .with("peer memory", figure(Figure::Megabytes(answer.megabytes))))
     }
 
     fn ask(&mut self, peer: &Peer, task: &Task, seed: u64) -> Result<Answer> {

@@ -117,7 +117,7 @@ pub(crate) fn run(options: &Options) -> Result<()> {
     let sections = page.lines().skip_while(|line| !line.starts_with("## "));
     sections.filter(|line| line.starts_with('|')).for_each(|line| println!("{line}"));
     if !options.quick && options.only.is_none() {
-        std::fs::write(crate::root().join(PAGE), page).context(PAGE)?;
+        crate::files::save(&crate::root().join(PAGE), page.as_bytes())?;
     }
     let failures = ranks.failures() + rates.failures();
     ensure!(failures == 0, "{failures} of the calibration checks failed");

@@ -4,7 +4,7 @@
 use anyhow::{Result, ensure};
 use bifocal::spec::SamplerKind;
 use design::{Dataset, Scaling};
-use glm_irls::{Collapsed, Linear, Reduction, default_beliefs, fit_map};
+use glm_irls::{default_beliefs, with_posterior};
 use lanes::Pack;
 use likelihood::{Family, Likelihood, Posterior, Prior, Problem, Target, Units};
 use mcmc_draws::{Job, Run, Settings, StepSize, Stream};
@@ -14,7 +14,7 @@ use rand::RngExt;
 use super::world::{FAMILIES, HIDDEN_UNITS, Structure, TERMS, World, dataset};
 use super::{Finding, Findings, Options, faulty, uniformity};
 
-/// The draws that the truth is ranked among. Every sampler's number of chains divides it.
+/// The draws that the truth is ranked among. Every number of chains below divides it.
 pub(super) const DRAWS: usize = 64;
 /// The standard deviation that the fault gives a prior whose true one is 1.
 const WRONG_SCALE: f64 = 0.5;
@@ -47,7 +47,7 @@ impl Method {
     fn replications(self) -> usize {
         match self {
             Self::Product(SamplerKind::Nuts) => 400,
-            Self::Product(SamplerKind::Mwg | SamplerKind::Metropolis) => 1000,
+            Self::Product(kind) if kind != SamplerKind::Hmc => 1000,
             _ => 4000,
         }
     }
@@ -60,10 +60,12 @@ impl Method {
             }
             Self::Product(SamplerKind::Nuts) => (mcmc_hmc::nuts::DEFAULT_CHAINS, 6),
             Self::Product(SamplerKind::Mwg) => (mcmc_mwg::DEFAULT_CHAINS, 60),
-            Self::Product(SamplerKind::Metropolis) => (mcmc_mwg::metropolis::DEFAULT_CHAINS, 150),
+            // This suits a random walk, and so any sampler that mixes better.
+            Self::Product(_) => (mcmc_mwg::metropolis::DEFAULT_CHAINS, 150),
             Self::Langevin { .. } | Self::IgnoringTheData => (faulty::CHAINS, 20),
         };
         Settings {
+            chains: Some(chains),
             draws: Some(DRAWS / chains * thin),
             thin: Some(thin),
             seed,
@@ -94,31 +96,22 @@ impl Trial {
         match self.world.structure {
             Structure::Glm => self.sample_glm(&Prior::normal(beliefs())),
             Structure::HierarchicalGlm => self.sample_glm(&Prior::hierarchical(beliefs())),
-            Structure::Network => self.sample_network(sd),
+            Structure::Network => self.sample_network(),
         }
     }
 
-    /// A gaussian's rows are reduced, and where the sampler allows it collapsed, as in a fit.
     fn sample_glm(&self, prior: &Prior) -> Result<Run> {
-        let (problem, model) = (&self.problem, Linear::of(&self.problem));
-        let reduction = problem.family.has_scale().then(|| Reduction::new(problem));
-        let reduced = reduction.as_ref().map(|reduction| reduction.problem(problem));
-        let likelihood = model.on(reduced.as_ref().unwrap_or(problem));
-        let posterior = Posterior { likelihood, prior };
-        let is_joint = self.method != Method::Product(SamplerKind::Mwg);
-        if let Some(reduction) = reduction.filter(|_| is_joint && !prior.is_hierarchical()) {
-            let collapsed = Collapsed::new(&reduction, prior);
-            return self.run(posterior, &collapsed, &collapsed.mode());
-        }
-        let fit = fit_map(problem, prior);
-        self.run(posterior, &posterior, &posterior.position(&fit.theta, fit.sigma))
+        let joint = !matches!(self.method, Method::Product(kind) if !kind.is_joint());
+        with_posterior(&self.problem, prior, joint, |posterior, target, mode| {
+            self.run(posterior, target, mode)
+        })
     }
 
-    fn sample_network(&self, sd: f64) -> Result<Run> {
+    fn sample_network(&self) -> Result<Run> {
         let (problem, hidden) = (&self.problem, vec![HIDDEN_UNITS]);
         let shape = Shape { hidden, activation: Activation::Sigmoid, output_bias: true };
         let network = Network::new(&shape, TERMS, problem.family);
-        let mut prior = Prior::normal(network.beliefs(sd));
+        let mut prior = Prior::normal(network.beliefs(1.0));
         prior.scale = self.world.scale_prior();
         let fit = train_map(&network, &self.data, problem, &prior, self.settings.seed);
         let likelihood = Likelihood { problem, model: &network };
@@ -134,12 +127,8 @@ impl Trial {
         };
         let job = &Job { target, mode, monitor, settings: &self.settings, progress: &|_| {} };
         Ok(match self.method {
-            Method::Product(SamplerKind::Hmc) | Method::WrongPriorScale => mcmc_hmc::sample(job),
-            Method::Product(SamplerKind::Nuts) => mcmc_hmc::nuts::sample(job)?,
-            Method::Product(SamplerKind::Mwg) => {
-                mcmc_mwg::sample(job, posterior, StepSize::EXPONENT)
-            }
-            Method::Product(SamplerKind::Metropolis) => mcmc_mwg::metropolis::sample(job),
+            Method::Product(kind) => kind.run(job, posterior, StepSize::EXPONENT)?,
+            Method::WrongPriorScale => mcmc_hmc::sample(job),
             Method::Langevin { acceptance_step } => faulty::langevin(job, acceptance_step),
             Method::IgnoringTheData => faulty::from_the_prior(job, posterior.prior),
         })

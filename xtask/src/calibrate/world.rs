@@ -11,8 +11,7 @@ use rand_distr::{Cauchy, Poisson};
 use super::{normal, normals};
 
 /// One of each family.
-pub(super) const FAMILIES: [Family; 4] =
-    [Family::Binomial, Family::Multinomial { classes: 3 }, Family::Gaussian, Family::Poisson];
+pub(super) const FAMILIES: [Family; Family::NAMES.len()] = Family::all(3);
 /// Few enough that the prior matters and the posterior is far from normal.
 pub(super) const ROWS: usize = 16;
 /// The intercept, a measurement and an indicator.

@@ -1,35 +1,21 @@
 //! Average marginal effects: a source column is changed and its terms encoded again, so that the change
 //! passes through every interaction, transform and spline of it.
 
-use design::Change;
-use encode::{Column, Encoding, Text, Values, Variable};
 use rayon::prelude::*;
 
+use super::settings::{Dial, Setting};
 use crate::parametric::{Parametric, Shifts, Uncertain};
 use crate::results::Coefficient;
 use crate::sample::Sample;
-use crate::{Error, Note, Progress, Table};
+use crate::{Error, Note, Progress};
 
 /// The most posterior draws that effects are averaged over.
 const DRAWS: usize = 1000;
-/// A slope's half-step, in standard deviations of its column.
-const STEP: f64 = 1e-4;
-const SMALLEST_STEP: f64 = 1e-9;
-
 /// Changes that are held at once have about this many rows in all.
 const ROWS_AT_ONCE: usize = 2_000_000;
 
 /// A term with its effect on each response, where that is defined.
 type Effect<'a> = (String, Option<Vec<Uncertain<'a>>>);
-
-/// What a column is set to.
-#[derive(Clone, Copy)]
-enum Setting<'a> {
-    Level(&'a str),
-    Number(f64),
-    /// Each row's own value, plus this.
-    Moved(f64),
-}
 
 /// The difference that one trial makes over another, for each unit of distance between them.
 struct Contrast {
@@ -41,7 +27,7 @@ struct Contrast {
 /// The settings to try on the training rows, and how to compare them.
 #[derive(Default)]
 struct Experiment<'a> {
-    trials: Vec<(&'a Variable, Setting<'a>)>,
+    trials: Vec<(&'a Dial<'a>, Setting<'a>)>,
     contrasts: Vec<Contrast>,
 }
 
@@ -53,7 +39,7 @@ pub(super) fn average(
     progress: &dyn Progress,
 ) -> Result<Vec<Coefficient>, Error> {
     let model = model.with_draws(DRAWS);
-    let effects = effects(&model, sample, progress)?;
+    let effects = effects(&model, sample, notes, progress)?;
 
     let classes = sample.encoding.classes();
     let responses: Vec<(usize, Option<&String>)> = match classes.len() {
@@ -69,12 +55,6 @@ pub(super) fn average(
             rows.push(Coefficient { term: term.clone(), class: class.cloned(), ..figures });
         }
     }
-    notes.extend(effects.iter().filter(|(_, effect)| effect.is_none()).map(|(term, _)| {
-        Note::new(
-            "effect_undefined",
-            format!("'{term}' has no average effect: a transform of it has no slope in some row."),
-        )
-    }));
     if rows.iter().all(|row| row.std_error.is_none()) {
         notes.push(Note::new(
             "effects",
@@ -109,21 +89,27 @@ fn figures(effect: &Uncertain, level: f64) -> Coefficient {
 fn effects<'a>(
     model: &'a Parametric,
     sample: &Sample,
+    notes: &mut Vec<Note>,
     progress: &dyn Progress,
 ) -> Result<Vec<Effect<'a>>, Error> {
     let table = sample.rows.table.take(&sample.rows.encoded.rows);
+    let dial = |variable| Dial::new(&sample.encoding, &table, variable);
+    let mut dials: Vec<Dial> =
+        sample.encoding.variables().iter().map(dial).collect::<Result<_, _>>()?;
+    // A column that is only in the offset is no predictor.
+    dials.retain(|dial| !dial.columns.is_empty());
+    let settings: Vec<_> = dials.par_iter().map(Dial::settings).collect();
     let mut experiment = Experiment::default();
-    for variable in sample.encoding.variables() {
-        // A column that is only in the offset is no predictor.
-        if !sample.encoding.involving(&variable.name).1.is_empty() {
-            experiment.add(variable, &table)?;
-        }
+    for (dial, settings) in dials.iter().zip(settings) {
+        experiment.add(dial, settings?);
     }
     progress.start("averaging marginal effects", Some(experiment.trials.len() as u64));
     let (shifts, mut outcomes) = (Shifts::new(model, sample.data()), Vec::new());
     for trials in experiment.trials.chunks((ROWS_AT_ONCE / table.rows()).max(2)) {
         let changes: Vec<_> = (trials.par_iter())
-            .map(|&(variable, setting)| change(&shifts, &sample.encoding, &table, variable, setting))
+            .map(|&(dial, setting)| {
+                Ok::<_, Error>(dial.encode(setting)?.map(|data| shifts.change(&dial.columns, data)))
+            })
             .collect();
         let changes = changes.into_iter().collect::<Result<Vec<_>, _>>()?;
         let defined: Vec<bool> = changes.iter().map(Option::is_some).collect();
@@ -132,69 +118,48 @@ fn effects<'a>(
         progress.advance(trials.len() as u64);
     }
     let effect = |Contrast { term, trials, distance }| {
+        let dial = experiment.trials[trials[0]].0;
         let [above, below] = trials.map(|trial: usize| outcomes[trial].clone());
-        let difference = |(above, below): (Uncertain<'a>, _)| (above - below) * f64::recip(distance);
-        let pairs = above.zip(below).map(|(above, below)| above.into_iter().zip(below));
-        (term, pairs.map(|pairs| pairs.map(difference).collect()))
+        let reason = match above.zip(below) {
+            _ if is_confounded(model, dial, &dials) => {
+                "it is in an interaction that has an aliased term, such as a combination of levels that never occurs"
+            }
+            None => "a transform of it has no slope in some row",
+            Some((above, below)) => {
+                let difference =
+                    |(above, below): (Uncertain<'a>, _)| (above - below) * f64::recip(distance);
+                return (term, Some(above.into_iter().zip(below).map(difference).collect()));
+            }
+        };
+        notes.push(Note::new(
+            "effect_undefined",
+            format!("'{term}' has no average effect: {reason}."),
+        ));
+        (term, None)
     };
     Ok(experiment.contrasts.into_iter().map(effect).collect())
 }
 
+/// Whether a column that `dial` shares with another variable has no estimate. Its effect would
+/// then depend on which of the dependent columns was left out.
+fn is_confounded(model: &Parametric, dial: &Dial, dials: &[Dial]) -> bool {
+    let is_shared =
+        |column| dials.iter().filter(|dial| dial.columns.binary_search(column).is_ok()).count() > 1;
+    dial.columns.iter().any(|column| model.is_aliased(*column) && is_shared(column))
+}
+
 impl<'a> Experiment<'a> {
-    /// Each level against the baseline, 1 against 0, or else a slope.
-    fn add(&mut self, variable: &'a Variable, table: &Table) -> Result<(), Error> {
-        let (name, first) = (&variable.name, self.trials.len());
-        if let Some(levels) = variable.levels() {
-            self.trials.extend(levels.iter().map(|level| (variable, Setting::Level(level))));
-            self.contrasts.extend((first + 1..).zip(&levels[1..]).map(|(trial, level)| Contrast {
-                term: format!("{name}={level}"),
-                trials: [trial, first],
-                distance: 1.0,
-            }));
-            return Ok(());
-        }
-        let values = variable.values(table)?;
-        let (settings, distance) = if values.iter().all(|&x| x == 0.0 || x == 1.0) {
-            ([1.0, 0.0].map(Setting::Number), 1.0)
-        } else {
-            let step = step(&values);
-            ([step, -step].map(Setting::Moved), 2.0 * step)
-        };
-        self.trials.extend(settings.map(|setting| (variable, setting)));
-        self.contrasts.push(Contrast { term: name.clone(), trials: [first, first + 1], distance });
-        Ok(())
+    /// Compares each setting with the first.
+    fn add(&mut self, dial: &'a Dial<'a>, settings: Vec<Setting<'a>>) {
+        let (name, first) = (&dial.variable.name, self.trials.len());
+        self.contrasts.extend((first..).zip(&settings).skip(1).map(|(trial, &setting)| {
+            let (term, distance) = match setting {
+                Setting::Level(level) => (format!("{name}={level}"), 1.0),
+                Setting::Number(x) => (name.clone(), x),
+                Setting::Moved(step) => (name.clone(), 2.0 * step),
+            };
+            Contrast { term, trials: [trial, first], distance }
+        }));
+        self.trials.extend(settings.into_iter().map(|setting| (dial, setting)));
     }
-}
-
-/// What a setting does to the training rows; `None` if it makes any of them undefined.
-fn change(
-    shifts: &Shifts,
-    encoding: &Encoding,
-    table: &Table,
-    variable: &Variable,
-    setting: Setting,
-) -> Result<Option<Change>, Error> {
-    let name = &variable.name;
-    let column = match setting {
-        Setting::Level(level) => {
-            Column::new(name, Values::Text(Text::new(vec![0; table.rows()], vec![level.into()])))
-        }
-        Setting::Number(x) => Column::numbers(name, vec![x; table.rows()]),
-        Setting::Moved(step) => {
-            Column::numbers(name, variable.values(table)?.iter().map(|x| x + step).collect())
-        }
-    };
-    let (part, numbers) = encoding.involving(name);
-    let encoded = part.predictors(&table.with_column(column)?)?;
-    Ok(encoded.skipped.is_empty().then(|| shifts.change(&numbers, encoded.data)))
-}
-
-/// Small beside the spread and, so that a logarithm stays smooth, beside the least of positive values.
-/// A power of two is added without rounding.
-fn step(values: &[f64]) -> f64 {
-    let summary = eda::Summary::of(values, None);
-    let spread = summary.and_then(|summary| summary.sd).filter(|&sd| sd > 0.0).unwrap_or(1.0);
-    let least =
-        summary.map(|summary| summary.min).filter(|&min| min > 0.0).unwrap_or(f64::INFINITY);
-    (STEP * spread.min(10.0 * least)).max(SMALLEST_STEP * spread).log2().floor().exp2()
 }

@@ -5,6 +5,7 @@ mod effects;
 mod loo;
 mod plots;
 mod predictive;
+mod settings;
 
 pub(crate) use plots::{add_other_side, curves};
 

@@ -151,6 +151,8 @@ impl Tally {
                 .collect();
         }
         let variance = (self.squares - self.sum * self.sum / self.count) / (self.count - 1.0);
+        // A heavy-tailed prior can overflow both sums, and that is a spread beyond any data's.
+        let variance = if variance.is_finite() { variance.max(0.0) } else { f64::MAX };
         let mean = self.origin + self.sum / self.count;
         let all = [("mean", mean), ("sd", variance.sqrt()), ("min", self.min), ("max", self.max)];
         let zeros =

@@ -2,21 +2,36 @@
 
 use std::sync::Once;
 
-use design::Dataset;
+use design::{Columns, Dataset};
+use glm_irls::{Mle, fit_mle};
 use likelihood::Family;
 use trees::{Booster, Forest};
 
 use super::{Learnt, heading, training};
 use crate::cross::run_jobs;
-use crate::parametric::{self, Training};
+use crate::parametric::{self, Parametric, Training};
 use crate::predictor::Predictor;
 use crate::results::{Coefficient, Diagnostics, FitSummary};
 use crate::sample::Sample;
 use crate::{Error, Method, ModelKind, Progress, Silent, Spec};
 
-/// The share of each class, or the mean.
+/// The share of each class, or the mean. Beside an offset it is the intercept that is constant.
 pub(super) fn constant(sample: &Sample, spec: &Spec) -> Learnt {
     let (data, family) = (sample.data(), sample.family());
+    if data.offset.is_some() {
+        let bare =
+            Dataset { x: Columns { rows: data.x.rows, columns: Vec::new() }, ..data.clone() };
+        // Only a single row is too few for an intercept.
+        let mut coefficients =
+            fit_mle(&bare, family, true).map_or_default(|Mle { problem, fit, .. }| {
+                (0..family.outputs())
+                    .map(|output| fit.coefficient(&problem.units, 0, output).0)
+                    .collect::<Vec<_>>()
+            });
+        coefficients.resize((1 + sample.terms.len()) * family.outputs(), 0.0);
+        let predictor = Parametric::from_coefficients(family, sample.terms.len(), coefficients);
+        return without_estimates(predictor.into(), sample, spec);
+    }
     let mut sums = vec![0.0; family.response_width()];
     for (row, &y) in data.y.iter().enumerate() {
         let (slot, value) = if family.classes().is_some() { (y as usize, 1.0) } else { (0, y) };

@@ -1,8 +1,9 @@
 //! The lasso, at a given penalty or the one that cross-validation prefers.
 
 use glm_irls::lasso::{self, Point};
+use rayon::prelude::*;
 
-use super::{INTERCEPT, Learnt, choose, heading};
+use super::{INTERCEPT, Learnt, choose, heading, training};
 use crate::cross::{DEFAULT_FOLDS, Plan, by_job};
 use crate::parametric::Parametric;
 use crate::predictor::Predictor;
@@ -18,7 +19,8 @@ pub(super) fn learn(
 ) -> Result<Learnt, Error> {
     let tuning = spec.lambda.is_none().then(|| tune(sample, spec, progress)).transpose()?;
     let chosen = tuning.as_ref().and_then(|tuning| tuning.trials[tuning.chosen].lambda);
-    let point = path(sample, spec.lambda.or(chosen).as_slice()).remove(0);
+    let lambda = spec.lambda.or(chosen).expect("a penalty is given or chosen");
+    let point = lasso::fit(sample.data(), sample.family(), sample.encoding.intercept(), lambda);
     let coefficients = coefficients(sample, &point);
     let problem = (!point.converged)
         .then(|| "coordinate descent did not reach the optimum within its budget".into());
@@ -37,10 +39,6 @@ pub(super) fn learn(
     Ok(Learnt { predictor: predictor(sample, point), summary })
 }
 
-fn path(sample: &Sample, lambdas: &[f64]) -> Vec<Point> {
-    lasso::fit(sample.data(), sample.family(), sample.encoding.intercept(), lambdas).points
-}
-
 fn predictor(sample: &Sample, point: Point) -> Predictor {
     Parametric::from_coefficients(sample.family(), sample.terms.len(), point.coefficients).into()
 }
@@ -48,37 +46,31 @@ fn predictor(sample: &Sample, point: Point) -> Predictor {
 fn tune(sample: &Sample, spec: &Spec, progress: &dyn Progress) -> Result<Tuning, Error> {
     let plan = Plan::new(sample, spec, spec.validation.folds.or(Some(DEFAULT_FOLDS)))?;
     progress.start("choosing the penalty", Some(plan.folds.len() as u64));
-    let lambdas: Vec<f64> = path(sample, &[]).iter().map(|point| point.lambda).collect();
-    let losses_along_path =
-        |lambdas: &&[f64], train: &Sample, test: &Rows| -> Result<Vec<Loss>, Error> {
-            let loss =
-                |point| Scored::new(&predictor(train, point), test.data(), train.family()).loss();
-            path(train, lambdas).into_iter().map(loss).collect()
-        };
-    let by_fold =
-        by_job(plan.run(&[lambdas.as_slice()], progress, losses_along_path)?, 1).remove(0)?;
+    let (family, intercept) = (sample.family(), sample.encoding.intercept());
+    let lambdas = lasso::lambdas(sample.data(), family, intercept);
+    let losses_along_path = |(): &(), train: &Sample, test: &Rows| -> Result<Vec<Loss>, Error> {
+        let loss = |point| Scored::new(&predictor(train, point), test.data(), family).loss();
+        let points = lasso::path(train.data(), family, intercept, &lambdas);
+        points.into_par_iter().map(loss).collect::<Vec<_>>().into_iter().collect()
+    };
+    let by_fold = by_job(plan.run(&[()], progress, losses_along_path)?, 1).remove(0)?;
+    // A fold whose path has ended no longer improves, so its last fit stands for the rest.
     let trial = |(index, &lambda): (usize, &f64)| {
-        let loss: Loss = by_fold.iter().map(|losses| losses[index]).sum();
+        let loss: Loss = by_fold.iter().map(|losses| losses[index.min(losses.len() - 1)]).sum();
         Trial { lambda: Some(lambda), loss: loss.mean(), ..Trial::default() }
     };
-    choose(lambdas.iter().enumerate().map(trial).collect(), by_fold.len(), |_| true)
+    let longest = by_fold.iter().map(Vec::len).max().unwrap_or(0);
+    choose(lambdas[..longest].iter().enumerate().map(trial).collect(), by_fold.len(), |_| true)
 }
 
 /// The estimates, class by class. A penalised estimate has no ordinary standard error.
 fn coefficients(sample: &Sample, point: &Point) -> Vec<Coefficient> {
-    let outputs = sample.family().outputs();
-    let terms = std::iter::once(INTERCEPT).chain(sample.terms.iter().map(String::as_str));
-    let of_output = |output: usize| {
-        terms.clone().enumerate().skip(usize::from(!sample.encoding.intercept())).map(
-            move |(index, term)| Coefficient {
-                term: term.to_owned(),
-                class: (outputs > 1).then(|| sample.encoding.classes()[output + 1].clone()),
-                estimate: Some(point.coefficients[index * outputs + output]),
-                ..Coefficient::default()
-            },
-        )
-    };
-    (0..outputs).flat_map(of_output).collect()
+    let (mut rows, outputs) = (training(sample).coefficient_rows(), sample.family().outputs());
+    let (terms, first) = (rows.len() / outputs, usize::from(!sample.encoding.intercept()));
+    for (at, row) in rows.iter_mut().enumerate() {
+        row.estimate = Some(point.coefficients[(first + at % terms) * outputs + at / terms]);
+    }
+    rows
 }
 
 fn note(point: &Point, coefficients: &[Coefficient], tuning: Option<&Tuning>) -> Note {

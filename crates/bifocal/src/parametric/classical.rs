@@ -1,6 +1,7 @@
 //! A glm by maximum likelihood: its table of coefficients, its tests and its warnings.
 
 use design::{ColumnScale, Scaling};
+use evaluate::Reference;
 use glm_irls::{
     Correction, Mle, MleError, Profile, Separation, clustered_covariance, fit_mle,
     robust_covariance,
@@ -8,9 +9,9 @@ use glm_irls::{
 use likelihood::Units;
 use rayon::prelude::*;
 
+use super::notes::listed;
 use super::predictor::Spread;
-use super::reference::Reference;
-use super::{Estimate, FitError, Parametric, Training, listed};
+use super::{Estimate, FitError, Parametric, Training};
 use crate::results::{Coefficient, TermTest};
 use crate::spec::StandardErrors;
 use crate::{Note, Spec};
@@ -34,9 +35,8 @@ pub(super) fn fit(training: &Training, spec: &Spec) -> Result<Estimate, FitError
         training.aliasing_note(&mle.aliased, "so it has no estimate").into_iter().collect();
     notes.extend(mle.separation.as_ref().map(|separation| separation_note(training, separation)));
     let sandwich = use_sandwich(&mut mle, training, spec, &mut notes)?;
-    let residual_freedom = mle.problem.count - mle.fit.theta.len() as f64;
-    let freedom = training.family.has_scale().then(|| {
-        training.cluster_count().map_or(residual_freedom, |clusters| (clusters - 1) as f64)
+    let freedom = residual_freedom(&mle).map(|residual| {
+        training.cluster_count().map_or(residual, |clusters| (clusters - 1) as f64)
     });
 
     let mut coefficients = training.coefficient_rows();
@@ -76,6 +76,11 @@ pub(super) fn fit(training: &Training, spec: &Spec) -> Result<Estimate, FitError
         notes,
         ..Estimate::of_point(predictor(training, &mle, freedom), method, &mle.fit)
     })
+}
+
+/// The degrees of freedom of σ, if there is one.
+fn residual_freedom(mle: &Mle) -> Option<f64> {
+    mle.problem.family.has_scale().then_some(mle.problem.count - mle.fit.theta.len() as f64)
 }
 
 /// The kept term that a source column became.
@@ -122,7 +127,11 @@ fn predictor(training: &Training, mle: &Mle, freedom: Option<f64>) -> Parametric
         .flat_map(|b| sources.iter().map(|a| a.zip(*b).map_or(0.0, |at| fit.covariance[at])))
         .collect();
     Parametric {
-        spread: Some(Spread { covariance, freedom }),
+        spread: Some(Spread {
+            covariance,
+            freedom,
+            residual_freedom: training.clusters.and(residual_freedom(mle)),
+        }),
         ..Parametric::point(training.family, Units { x, ..problem.units }, None, theta, fit.sigma)
     }
 }

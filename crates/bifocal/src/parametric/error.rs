@@ -41,6 +41,9 @@ pub enum FitError {
         /// The limit.
         limit: usize,
     },
+    /// Thinning left nothing of the run.
+    #[error("thinning would keep no draw within the work budget; lower --thin, or set --draws")]
+    NoDraws,
     /// There are more chains than the limit.
     #[error("{count} chains are past the limit of {limit}; lower --chains")]
     TooManyChains {

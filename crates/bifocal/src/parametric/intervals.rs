@@ -1,13 +1,13 @@
 //! Intervals for a row's class probabilities, or for a new observation of a number.
 
 use design::Columns;
+use evaluate::Reference;
 use glm_irls::OutputCovariances;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use super::Parametric;
 use super::predictor::Spread;
-use super::reference::Reference;
 
 /// The draws behind an interval.
 const DRAWS: usize = 2048;
@@ -112,6 +112,7 @@ impl Parametric {
         let (eta, covariances) =
             (self.mean_outputs(x, offset), OutputCovariances::new(&matrix, spread.matrix()));
         let (reach, scores) = (Reference::new(spread.freedom).reach(level), normal_scores(DRAWS));
+        let noise_reach = Reference::new(spread.residual_freedom.or(spread.freedom)).reach(level);
         let mut stored = vec![0; x.rows];
         (0..x.rows).for_each(|row| stored[matrix.source_row(row)] = row);
         let interval = |(eta, &row): (&[f64], &usize)| {
@@ -123,7 +124,7 @@ impl Parametric {
                     .map(|class| probability_interval(&probabilities, class, covariance, reach))
                     .collect()
             } else if family.has_scale() {
-                let half = reach * self.units.scale * error.hypot(self.sigmas[0]);
+                let half = self.units.scale * (reach * error).hypot(noise_reach * self.sigmas[0]);
                 vec![[eta[0] - half, eta[0] + half]]
             } else {
                 vec![self.simulated_interval(

@@ -1,16 +1,16 @@
 //! A glm under a prior: its mode, or its posterior.
 
 use design::Operator;
-use glm_irls::{Collapsed, Linear, Reduction, aliased_columns, fit_map, is_separated};
+use evaluate::Reference;
+use glm_irls::{Linear, aliased_columns, fit_map, is_separated, with_posterior};
 use lanes::Pack;
-use likelihood::{Posterior, Prior, Problem, Target};
+use likelihood::{Prior, Problem};
 
 use super::predictor::Spread;
-use super::reference::Reference;
 use super::sampling::{Plan, Sampling};
 use super::{Estimate, FitError, Parametric, Training, priors};
 use crate::results::Coefficient;
-use crate::spec::SamplerKind;
+
 use crate::{Method, Note, Progress, Spec};
 
 pub(super) fn fit(
@@ -32,8 +32,8 @@ pub(super) fn fit(
     };
     let (prior, words) = priors::for_glm(&problem, training, spec)?;
     let estimate = || match plan {
-        Some(plan) => sample(&problem, prior, training, spec, plan, progress),
-        None => mode(&problem, &prior, training, spec),
+        Some(plan) => sample(&problem, prior, training, plan, progress),
+        None => Ok(mode(&problem, &prior, training, spec)),
     };
     // With more terms than rows nearly all are aliased, and saying so helps no one.
     let aliased = || {
@@ -43,7 +43,8 @@ pub(super) fn fit(
             Vec::new()
         }
     };
-    let (mut estimate, aliased) = rayon::join(estimate, aliased);
+    let (estimate, aliased) = rayon::join(estimate, aliased);
+    let mut estimate = estimate?;
     estimate.notes.extend(training.aliasing_note(&aliased, "so only the prior sets it apart"));
     Ok(Estimate { prior: Some(words), ..estimate })
 }
@@ -62,7 +63,7 @@ fn mode(problem: &Problem, prior: &Prior, training: &Training, spec: &Spec) -> E
         .map(|column| fit.covariance.col_as_slice(column))
         .collect::<Vec<_>>()
         .concat();
-    let spread = Some(Spread { covariance, freedom });
+    let spread = Some(Spread { covariance, freedom, residual_freedom: None });
     let predictor = Parametric {
         spread,
         ..Parametric::point(
@@ -119,27 +120,13 @@ fn sample(
     problem: &Problem,
     prior: Prior,
     training: &Training,
-    spec: &Spec,
     plan: Plan,
     progress: &dyn Progress,
-) -> Estimate {
-    let (model, monitor) = (Linear::of(problem), to_user_units(problem));
-    let reduction = problem.family.has_scale().then(|| Reduction::new(problem));
-    let reduced = reduction.as_ref().map(|reduction| reduction.problem(problem));
-    let posterior =
-        Posterior { likelihood: model.on(reduced.as_ref().unwrap_or(problem)), prior: &prior };
-    let collapsible = !prior.is_hierarchical() && spec.sampler.kind != Some(SamplerKind::Mwg);
-    let collapsed =
-        reduction.filter(|_| collapsible).map(|reduction| Collapsed::new(&reduction, &prior));
-    let (target, mode): (&dyn Target, _) = match &collapsed {
-        Some(collapsed) => (collapsed, collapsed.mode()),
-        None => {
-            let fit = fit_map(problem, &prior);
-            (&posterior, posterior.position(&fit.theta, fit.sigma))
-        }
-    };
-    let sampled =
-        plan.run(&Sampling { posterior, target, mode: &mode, monitor: &monitor }, progress);
+) -> Result<Estimate, FitError> {
+    let monitor = &to_user_units(problem);
+    let sampled = with_posterior(problem, &prior, plan.is_joint(), |posterior, target, mode| {
+        plan.run(&Sampling { posterior, target, mode, monitor }, progress)
+    })?;
 
     // Where the likelihood levels off, the hierarchical prior's Cauchy tails leave no mean.
     let meanless =
@@ -159,5 +146,5 @@ fn sample(
         let message = "The data are separated or have aliased terms, so under the hierarchical prior the posterior has no mean. The estimates are medians.";
         estimate.notes.push(Note::new("medians", message));
     }
-    estimate
+    Ok(estimate)
 }

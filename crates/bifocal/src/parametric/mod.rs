@@ -7,15 +7,15 @@ mod error;
 mod intervals;
 mod linear;
 mod network;
+mod notes;
 mod predictor;
 mod priors;
-mod reference;
 mod sampling;
 mod shifts;
 mod uncertain;
 
 use design::Dataset;
-use glm_irls::{Aliased, PointFit};
+use glm_irls::PointFit;
 use likelihood::Family;
 
 pub use error::FitError;
@@ -29,8 +29,6 @@ use crate::{Method, ModelKind, Note, Progress, Spec};
 
 /// A glm's information matrix is dense, so its memory grows with the square of this.
 const MAX_GLM_PARAMETERS: usize = 6000;
-/// A note names at most this many terms.
-const MOST_LISTED: usize = 8;
 
 /// The rows to learn from, with the names that results use.
 pub(crate) struct Training<'a> {
@@ -106,7 +104,7 @@ impl Training<'_> {
     }
 
     /// A row without figures for each coefficient, class after class.
-    fn coefficient_rows(&self) -> Vec<Coefficient> {
+    pub(crate) fn coefficient_rows(&self) -> Vec<Coefficient> {
         let row = |output, term: &str| Coefficient {
             term: term.to_owned(),
             class: self.class_of(output).cloned(),
@@ -119,42 +117,6 @@ impl Training<'_> {
 
     fn cluster_count(&self) -> Option<usize> {
         Some(self.clusters?.iter().collect::<std::collections::HashSet<_>>().len())
-    }
-
-    fn aliasing_note(&self, aliased: &[Aliased], consequence: &str) -> Option<Note> {
-        let sentence = |Aliased { column, with }: &Aliased| match listed(
-            with.iter().map(|&other| &self.terms[other]),
-        ) {
-            others if others.is_empty() => {
-                format!("{} is constant, {consequence}.", self.terms[*column])
-            }
-            others => format!("{} is aliased with {others}, {consequence}.", self.terms[*column]),
-        };
-        let (explained, rest) = aliased.split_at(aliased.len().min(MOST_LISTED));
-        let rest = (!rest.is_empty()).then(|| {
-            format!(
-                "The same goes for {}.",
-                listed(rest.iter().map(|aliased| &self.terms[aliased.column]))
-            )
-        });
-        (!aliased.is_empty()).then(|| {
-            Note::new(
-                "aliased",
-                explained.iter().map(sentence).chain(rest).collect::<Vec<_>>().join(" "),
-            )
-        })
-    }
-}
-
-/// The first few names, and a count of the rest.
-fn listed<'a>(names: impl Iterator<Item = &'a String>) -> String {
-    let names: Vec<&str> = names.map(String::as_str).collect();
-    match names[..] {
-        [] | [_] => names.concat(),
-        [ref first @ .., last] if names.len() <= MOST_LISTED => {
-            format!("{} and {last}", first.join(", "))
-        }
-        _ => format!("{} and {} more", names[..MOST_LISTED].join(", "), names.len() - MOST_LISTED),
     }
 }
 

@@ -65,7 +65,7 @@ pub(super) fn fit(
             let sampled = plan.run(
                 &Sampling { posterior, target: &posterior, mode: &mode, monitor: &monitor },
                 progress,
-            );
+            )?;
             sampled.into_estimate(&problem, Some(shape), prior)
         }
     };

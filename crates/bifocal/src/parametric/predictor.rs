@@ -32,6 +32,9 @@ pub(super) struct Spread {
     pub covariance: Vec<f64>,
     /// Student's degrees of freedom; `None` for a normal.
     pub freedom: Option<f64>,
+    /// Those of σ, where clusters leave the coefficients with fewer.
+    #[serde(default)]
+    pub residual_freedom: Option<f64>,
 }
 
 impl Spread {
@@ -99,8 +102,20 @@ impl Parametric {
             && self.sigmas.len() == self.thetas.len()
             && self.spread.as_ref().is_none_or(|spread| {
                 spread.covariance.len() == size * size
-                    && spread.freedom.is_none_or(|freedom| freedom > 0.0)
+                    && spread
+                        .freedom
+                        .iter()
+                        .chain(&spread.residual_freedom)
+                        .all(|&freedom| freedom > 0.0)
             })
+    }
+
+    /// Whether a glm left a column out, as a combination of the others.
+    pub(crate) fn is_aliased(&self, column: usize) -> bool {
+        let at = (self.units.x.first_slope() + column) * self.family.outputs();
+        self.spread
+            .as_ref()
+            .is_some_and(|spread| self.thetas[0][at] == 0.0 && spread.matrix()[(at, at)] == 0.0)
     }
 
     /// The residual standard deviation in the user's units, where the fit has one.
@@ -181,7 +196,8 @@ impl Parametric {
         let offset_of = |row: usize| offset.map_or(0.0, |offset| offset[row]);
         let (inner, outer) = if family.has_scale() { (0.0, 1.0) } else { (1.0, 0.0) };
         let (model, matrix, thetas) = (self.model(), self.matrix(x), self.theta_slices());
-        let mut sums = sum_responses(&*model, &matrix, family, &thetas, |row| inner * offset_of(row));
+        let mut sums =
+            sum_responses(&*model, &matrix, family, &thetas, |row| inner * offset_of(row));
         let mut responses = Vec::with_capacity(x.rows * family.response_width());
         for (row, means) in sums.chunks_mut(family.outputs()).enumerate() {
             means.iter_mut().for_each(|sum| *sum /= thetas.len() as f64);

@@ -62,9 +62,7 @@ impl Plan {
         if most_chains > MAX_CHAINS {
             return Err(FitError::TooManyChains { count: most_chains, limit: MAX_CHAINS });
         }
-        if most_chains.next_multiple_of(8).saturating_mul(kept).saturating_mul(names.len())
-            > MAX_STORED_VALUES
-        {
+        if most_chains.saturating_mul(kept).saturating_mul(names.len()) > MAX_STORED_VALUES {
             return Err(FitError::TooManyDraws {
                 chains: most_chains,
                 draws: kept,
@@ -101,7 +99,15 @@ impl Plan {
         })
     }
 
-    pub(super) fn run(mut self, sampling: &Sampling, progress: &dyn Progress) -> Sampled {
+    pub(super) fn is_joint(&self) -> bool {
+        self.kind.is_joint()
+    }
+
+    pub(super) fn run(
+        mut self,
+        sampling: &Sampling,
+        progress: &dyn Progress,
+    ) -> Result<Sampled, FitError> {
         let (fewest, most) = PARAMETER_DRAWS;
         self.settings.parameter_draws = (PARAMETER_VALUES / sampling.target.dimension())
             .clamp(fewest, if self.tall { most / 2 } else { most });
@@ -113,19 +119,16 @@ impl Plan {
         let Sampling { posterior, target, mode, monitor } = *sampling;
         let job = Job { target, mode, monitor, settings: &self.settings, progress: &report };
         let (mut sampler, mut notes) = (self.kind, Vec::new());
-        let run = match self.kind {
-            SamplerKind::Hmc => mcmc_hmc::sample(&job),
-            SamplerKind::Mwg => mcmc_mwg::sample(&job, posterior, self.exponent),
-            SamplerKind::Metropolis => mcmc_mwg::metropolis::sample(&job),
-            SamplerKind::Nuts => mcmc_hmc::nuts::sample(&job).unwrap_or_else(|failure| {
-                notes.push(Note::new(
-                    "sampler_fallback",
-                    format!("{failure}. These draws are from random-walk Metropolis instead."),
-                ));
-                sampler = SamplerKind::Metropolis;
-                mcmc_mwg::metropolis::sample(&job)
-            }),
-        };
+        let run = self.kind.run(&job, posterior, self.exponent).unwrap_or_else(|failure| {
+            let message =
+                format!("{failure}. These draws are from random-walk Metropolis instead.");
+            notes.push(Note::new("sampler_fallback", message));
+            sampler = SamplerKind::Metropolis;
+            mcmc_mwg::metropolis::sample(&job)
+        });
+        if run.parameters.is_empty() {
+            return Err(FitError::NoDraws);
+        }
         if !run.verdict.converged && self.settings.draws.is_none() {
             let message = format!(
                 "Sampling stopped after {} iterations of each chain, within its work budget, without passing its checks. --draws sets the length instead.",
@@ -133,7 +136,7 @@ impl Plan {
             );
             notes.push(Note::new("budget_spent", message));
         }
-        Sampled { run, sampler, names: self.names, notes }
+        Ok(Sampled { run, sampler, names: self.names, notes })
     }
 }
 

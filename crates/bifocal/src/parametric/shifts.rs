@@ -22,7 +22,8 @@ pub(crate) struct Shifts<'a, 'd> {
 impl<'a, 'd> Shifts<'a, 'd> {
     pub(crate) fn new(model: &'a Parametric, data: &'d Dataset) -> Self {
         let (matrix, scale) = (model.matrix(&data.x), model.units.scale);
-        let (sources, total) = ((0..data.x.rows).map(|row| matrix.source_row(row)), data.total_weight());
+        let (sources, total) =
+            ((0..data.x.rows).map(|row| matrix.source_row(row)), data.total_weight());
         let offset = |row: usize| data.offset.as_ref().map_or(0.0, |offset| offset[row] / scale);
         let offsets: Vec<f64> = sources.clone().map(offset).collect();
         let shares = sources.map(|row| scale * data.weight(row) / total).collect();
@@ -51,7 +52,8 @@ impl<'a, 'd> Shifts<'a, 'd> {
         }
         let Self { model, matrix, offsets, shares, .. } = self;
         let (family, outputs) = (model.family, model.family.outputs());
-        let baseline = Baseline { model: &*model.model(), family, matrix, offsets, weights: shares };
+        let baseline =
+            Baseline { model: &*model.model(), family, matrix, offsets, weights: shares };
         let by_draw = baseline.shifts(changes, &model.theta_slices());
         let of_change = |(change, by_draw): (&Change, Vec<f64>)| {
             let mut gradients = model.spread.as_ref().map(|_| self.gradients(change).into_iter());
@@ -87,7 +89,8 @@ impl<'a, 'd> Shifts<'a, 'd> {
         let (before, after) = (family.means(&self.eta), family.means(&eta));
         let of_output = |output: usize| {
             let slope = |means: &[f64], row: usize, other: usize| {
-                self.shares[row] * family.covariance(&means[row * outputs..][..outputs], output, other)
+                self.shares[row]
+                    * family.covariance(&means[row * outputs..][..outputs], output, other)
             };
             // The whole row feels the move in the slope, and the steps feel the new slope itself.
             let mut moves = vec![0.0; self.matrix.padded_rows() * outputs];

@@ -2,11 +2,11 @@
 
 use std::ops::{Mul, Sub};
 
+use evaluate::Reference;
 use faer::ColRef;
 
 use super::intervals::central;
 use super::predictor::Spread;
-use super::reference::Reference;
 
 /// A function of a model's parameters.
 #[derive(Clone)]

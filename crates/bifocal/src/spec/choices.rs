@@ -26,24 +26,25 @@ macro_rules! choice {
             }
         }
 
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.pad(self.name())
             }
         }
 
-        impl FromStr for $name {
-            type Err = SpecError;
+        impl std::str::FromStr for $name {
+            type Err = $crate::spec::SpecError;
 
-            fn from_str(text: &str) -> Result<Self, SpecError> {
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
                 match text {
                     $($text => Ok(Self::$variant),)+
-                    _ => Err(SpecError::UnknownChoice { what: $what, given: text.into(), known: Self::NAMES }),
+                    _ => Err(Self::Err::UnknownChoice { what: $what, given: text.into(), known: Self::NAMES }),
                 }
             }
         }
     };
 }
+pub(super) use choice;
 
 choice! {
     /// What turns predictors into predictions.
@@ -88,22 +89,6 @@ choice! {
         Normal = "normal",
         /// A normal whose mean is normal and whose covariance is Inverse-Wishart.
         Hierarchical = "hierarchical",
-    }
-}
-
-choice! {
-    /// How a posterior is explored.
-    #[derive(Default)]
-    SamplerKind, "sampler" {
-        /// Hamiltonian Monte Carlo, with chains in vector lanes.
-        #[default]
-        Hmc = "hmc",
-        /// The no-U-turn sampler.
-        Nuts = "nuts",
-        /// Metropolis-within-Gibbs.
-        Mwg = "mwg",
-        /// Random-walk Metropolis.
-        Metropolis = "metropolis",
     }
 }
 

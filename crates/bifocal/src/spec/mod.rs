@@ -3,16 +3,16 @@
 mod choices;
 mod encoding;
 mod error;
+mod samplers;
 mod scope;
 mod validate;
 
 use std::sync::Arc;
 
-pub use choices::{
-    Candidate, Init, Method, Missing, ModelKind, PriorKind, SamplerKind, StandardErrors,
-};
+pub use choices::{Candidate, Init, Method, Missing, ModelKind, PriorKind, StandardErrors};
 pub use error::SpecError;
 pub use mlp_backprop::Activation;
+pub use samplers::SamplerKind;
 pub(crate) use validate::{check_fraction, check_threads};
 
 use crate::Model;

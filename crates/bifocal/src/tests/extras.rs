@@ -1,6 +1,8 @@
 //! Marginal effects, leave-one-out, predictive checks and the audit.
 
-use super::{assert_close, case, estimate, fitted, has_note, responses, simulated, spec};
+use super::{
+    assert_close, case, estimate, fitted, has_note, responses, simulated, spec, with_extra,
+};
 use crate::results::{Coefficient, Estimate};
 use crate::{Column, Silent, Table};
 
@@ -68,6 +70,52 @@ fn the_effect_of_a_logarithm_is_its_coefficient_times_the_mean_reciprocal() {
     let found: Vec<f64> =
         summary.marginal_effects.iter().flatten().filter_map(|row| row.estimate).collect();
     assert_close(&found, &[estimate(&summary, "log(x1)").unwrap() * mean_reciprocal], 1e-6);
+}
+
+#[test]
+fn a_slopes_step_suits_a_sharp_bend_and_huge_values() {
+    let table = simulated(100, 0, 1);
+    let normal = table.get("x1").unwrap().as_numbers().unwrap();
+    for size in [1e4, 1e6] {
+        let incomes: Vec<f64> = normal.iter().map(|x| (size * x.max(0.0)).round()).collect();
+        let slope = incomes.iter().map(|x| (1.0 + x).recip()).sum::<f64>() / 100.0;
+        let (table, mut spec) =
+            (table.with_column(Column::numbers("x1", incomes)).unwrap(), spec("glm"));
+        (spec.extras.effects, spec.data.formula) = (true, Some("log1p(x1)".into()));
+        let summary = fitted(&table, &spec).summary;
+        let expected = slope * estimate(&summary, "log1p(x1)").unwrap();
+        assert_close(&[summary.marginal_effects.unwrap()[0].estimate.unwrap()], &[expected], 1e-5);
+    }
+    let huge = Column::numbers("x1", normal.iter().map(|x| 1e15 + 100.0 * x).collect());
+    let (table, mut spec) = (table.with_column(huge).unwrap(), spec("glm"));
+    (spec.extras.effects, spec.data.formula) = (true, Some("x1".into()));
+    let summary = fitted(&table, &spec).summary;
+    let expected = estimate(&summary, "x1").unwrap();
+    assert_close(&[summary.marginal_effects.unwrap()[0].estimate.unwrap()], &[expected], 1e-9);
+}
+
+#[test]
+fn an_effect_that_passes_through_an_empty_cell_is_left_blank() {
+    let side = |row: usize| if row % 3 == 2 || row.is_multiple_of(2) { "u" } else { "v" };
+    let table = with_extra(&simulated(90, 0, 1), Column::text("side", (0..90).map(side)));
+    for formula in ["x1 + kind * side", "x1 + kind * relevel(side, \"v\")"] {
+        let known = |row: &Coefficient| row.estimate.is_some();
+        let known: Vec<bool> = effects(&table, "glm", formula).iter().map(known).collect();
+        assert_eq!(known.iter().filter(|&&known| known).count(), 1, "{formula}: {known:?}");
+        assert_eq!(known.len(), 4);
+    }
+}
+
+#[test]
+fn a_prior_that_overflows_still_has_a_spread() {
+    let counts = Column::numbers("y", (0..60).map(|row| f64::from(row % 7)).collect());
+    let (table, mut spec) =
+        (simulated(60, 0, 1).with_column(counts).unwrap(), super::quick_spec("glm:bayes"));
+    (spec.data.family, spec.prior.scale) = (Some("poisson".into()), Some(300.0));
+    spec.extras.predictive_checks = true;
+    let checks = fitted(&table, &spec).summary.predictive_checks.unwrap().prior;
+    let sd = checks.iter().find(|check| check.statistic == "sd").unwrap();
+    assert!(sd.median > 1e10 && sd.p_value > 0.9, "{} and {}", sd.median, sd.p_value);
 }
 
 #[test]

@@ -174,3 +174,38 @@ fn a_table_with_no_usable_row_still_gets_its_reasons() {
         );
     }
 }
+
+#[test]
+fn few_clusters_widen_only_the_coefficients_share_of_a_prediction_interval() {
+    let sites = Column::text("site", (0..100).map(|row| format!("s{}", row % 4)));
+    let (table, mut spec) = (super::with_extra(&simulated(100, 0, 1), sites), spec("glm"));
+    (spec.data.formula, spec.inference.cluster) = (Some("x1".into()), Some("site".into()));
+    let fit = fitted(&table, &spec);
+    let origin = crate::Table::new(vec![Column::numbers("x1", vec![0.0])]).unwrap();
+    let row = &fit.model.predict(&origin).unwrap().rows[0];
+    // From R: qt(0.975, 3) and qt(0.975, 98).
+    let error = 3.182446305284 * fit.summary.coefficients[0].std_error.unwrap();
+    let half = error.hypot(1.984467454509 * fit.summary.sigma.unwrap());
+    let [lower, upper] = row.interval.unwrap();
+    assert_close(&[upper - lower], &[2.0 * half], 1e-8);
+}
+
+#[test]
+fn beside_an_exposure_the_constant_is_the_overall_rate() {
+    let (exposure, counts) = (vec![1.0, 10.0, 4.0, 5.0], vec![3.0, 17.0, 9.0, 11.0]);
+    let columns = [("t", exposure), ("y", counts), ("x", vec![0.5, 0.1, 0.9, 0.3])];
+    let table =
+        crate::Table::new(columns.map(|(name, x)| Column::numbers(name, x)).into()).unwrap();
+    let mut spec = spec("constant");
+    (spec.data.formula, spec.data.family) =
+        (Some("x + offset(log(t))".into()), Some("poisson".into()));
+    assert_close(&responses(&fitted(&table, &spec).model, &table), &[2.0, 20.0, 8.0, 10.0], 1e-9);
+}
+
+#[test]
+fn thinning_that_keeps_no_draw_is_an_error() {
+    let mut spec = spec("glm:bayes");
+    spec.sampler.thin = Some(usize::MAX / 2 + 1);
+    let error = crate::fit(&simulated(30, 2, 1), None, &spec, &Silent).err().unwrap();
+    assert!(error.to_string().contains("lower --thin"), "{error}");
+}

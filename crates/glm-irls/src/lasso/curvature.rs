@@ -1,7 +1,7 @@
 //! The Hessian of the loss over the working set, applied to a step one coordinate at a time.
 
 use super::loss::RowCurvature;
-use super::terms::{Term, add_multiple};
+use super::terms::{Term, add_multiple, products};
 
 /// The most coordinates whose Hessian is stored.
 const MOST_STORED: usize = 2000;
@@ -79,8 +79,10 @@ impl<'a> Hessian<'a> {
             let Some(Stored { columns, product }) = &mut self.stored else { continue };
             self.rows.clear();
             self.rows.add(new, 1.0);
-            let earlier = self.coordinates[..index].iter().map(|&other| self.rows.product(other));
-            let column: Vec<_> = earlier.chain([self.diagonal[index]]).collect();
+            let earlier = &self.coordinates[..index];
+            let cost = earlier.iter().map(|other| other.term.cost()).sum();
+            let mut column = products(earlier, cost, |&other| self.rows.product(other));
+            column.push(self.diagonal[index]);
             columns.iter_mut().zip(&column).for_each(|(other, &entry)| other.push(entry));
             columns.push(column);
             product.push(0.0);

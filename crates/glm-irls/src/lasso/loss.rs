@@ -1,17 +1,24 @@
 //! The family's likelihood in the lasso's parameters: one *slot* of slopes for a single output,
 //! and one for every class beyond two classes.
 
+use std::mem::take;
 use std::ops::Range;
 
 use design::Dataset;
-use likelihood::Family;
+use likelihood::{Family, dot};
+use rayon::prelude::*;
 
-use super::terms::Term;
+use super::terms::{SHARED_WORK, Term};
 
 /// Rows handed to the family together.
 const BLOCK: usize = 1024;
+/// The cost of one slot of one row, in dense entries.
+const ROW_COST: usize = 40;
 /// Keeps a row that is fitted with certainty from leaving a coordinate with no curvature.
 const LEAST_VARIANCE: f64 = 1e-13;
+
+/// One slot's means and residuals in a block of rows.
+type Rows<'a> = (&'a mut [f64], &'a mut [f64]);
 
 /// The likelihood at the linear outputs last given. Row values are stored slot by slot.
 pub(super) struct Loss<'a> {
@@ -37,7 +44,7 @@ pub(super) struct RowCurvature {
 
 impl<'a> Loss<'a> {
     pub(super) fn new(data: &'a Dataset, family: Family) -> Self {
-        let slots = if family.outputs() > 1 { family.outputs() + 1 } else { 1 };
+        let slots = family.slots();
         let total = data.total_weight();
         let shares: Vec<_> = (0..data.x.rows).map(|row| data.weight(row) / total).collect();
         let outcome = |y: f64, slot: usize| match slots {
@@ -60,7 +67,7 @@ impl<'a> Loss<'a> {
 
     /// The cost of `move_to`, in dense entries.
     pub(super) fn cost(&self) -> usize {
-        40 * self.slots() * self.data.x.rows
+        ROW_COST * self.slots() * self.data.x.rows
     }
 
     /// Whether the loss is a sum of squares, so that its curvature never changes.
@@ -79,28 +86,41 @@ impl<'a> Loss<'a> {
     /// Moves to the given sums of terms, and returns the mean negative log-likelihood. A quadratic
     /// loss gives 0 instead: its changes follow exactly from its slopes.
     pub(super) fn move_to(&mut self, sums: &[Vec<f64>]) -> f64 {
-        let (rows, slots) = (self.data.x.rows, self.slots());
-        let mut loss = 0.0;
-        for block in (0..rows).step_by(BLOCK).map(|start| start..rows.min(start + BLOCK)) {
-            let eta = self.linear_outputs(sums, block.clone());
-            let means =
-                if slots == 1 { self.family.means(&eta) } else { self.family.responses(&eta) };
-            for (slot, kept) in self.means.iter_mut().enumerate() {
-                let pairs = kept[block.clone()].iter_mut().zip(means.chunks_exact(slots));
-                pairs.for_each(|(kept, means)| *kept = means[slot]);
-            }
-            if !self.is_quadratic() {
-                let densities = self.family.log_densities(&eta, &self.data.y[block.clone()], 1.0);
-                let pairs = densities.iter().zip(&self.shares[block]);
-                loss -= pairs.fold(0.0, |sum: f64, (log, share)| sum.algebraic_add(log * share));
+        let (mut means, mut residuals) = (take(&mut self.means), take(&mut self.residuals));
+        let mut blocks: Vec<Vec<Rows>> = Vec::new();
+        blocks.resize_with(self.data.x.rows.div_ceil(BLOCK), Vec::new);
+        for (means, residuals) in means.iter_mut().zip(&mut residuals) {
+            let pairs = means.chunks_mut(BLOCK).zip(residuals.chunks_mut(BLOCK));
+            blocks.iter_mut().zip(pairs).for_each(|(slots, pair)| slots.push(pair));
+        }
+        let fewest = SHARED_WORK / (ROW_COST * BLOCK * sums.len());
+        let losses: Vec<f64> = (blocks.into_par_iter().enumerate().with_min_len(fewest))
+            .map(|(number, slots)| self.move_block(sums, number * BLOCK, slots))
+            .collect();
+        (self.means, self.residuals) = (means, residuals);
+        losses.iter().sum()
+    }
+
+    /// Fills in each slot's means and residuals for the rows from `first` on, and returns their loss.
+    fn move_block(&self, sums: &[Vec<f64>], first: usize, slots: Vec<Rows>) -> f64 {
+        let block = first..first + slots[0].0.len();
+        let (eta, shares) = (self.linear_outputs(sums, block.clone()), &self.shares[block.clone()]);
+        let found =
+            if sums.len() == 1 { self.family.means(&eta) } else { self.family.responses(&eta) };
+        for (slot, (means, residuals)) in slots.into_iter().enumerate() {
+            means
+                .iter_mut()
+                .zip(found.chunks_exact(sums.len()))
+                .for_each(|(mean, found)| *mean = found[slot]);
+            let rows = self.outcomes[slot][first..].iter().zip(&*means).zip(shares);
+            for (residual, ((outcome, mean), share)) in residuals.iter_mut().zip(rows) {
+                *residual = outcome - share * mean;
             }
         }
-        for (slot, residuals) in self.residuals.iter_mut().enumerate() {
-            let rows = self.outcomes[slot].iter().zip(&self.means[slot]).zip(&self.shares);
-            residuals.clear();
-            residuals.extend(rows.map(|((outcome, mean), share)| outcome - share * mean));
+        if self.is_quadratic() {
+            return 0.0;
         }
-        loss
+        -dot(&self.family.log_densities(&eta, &self.data.y[block], 1.0), shares)
     }
 
     /// The family's row-major outputs: contrasts against class 0, plus the offset.

@@ -3,7 +3,7 @@
 use super::curvature::Coordinate;
 use super::loss::Loss;
 use super::quadratic::violation;
-use super::terms::Term;
+use super::terms::{Term, products};
 
 /// A fit in progress. Coefficients are standardised and laid out `[term][slot]`.
 pub(super) struct State<'a> {
@@ -101,9 +101,9 @@ impl<'a> State<'a> {
     }
 
     pub(super) fn score_working(&mut self) {
-        for &index in &self.working {
-            self.scores[index] = self.score(index);
-        }
+        let cost = self.working.iter().map(|&index| self.coordinates[index].term.cost()).sum();
+        let scores = products(&self.working, cost, |&index| self.score(index));
+        self.working.iter().zip(scores).for_each(|(&index, score)| self.scores[index] = score);
     }
 
     fn score(&self, index: usize) -> f64 {

@@ -1,10 +1,14 @@
 //! Standardised columns, stored one by one as coordinate descent reads them.
 
 use design::{Column, Dataset, mean_and_sd};
+use rayon::prelude::*;
 
 /// A column is stored by its entries when fewer than one row in this many holds a value. That is
 /// also about how many dense entries cost as much as one sparse one.
 const SPARSE_BELOW: usize = 4;
+
+/// The dense entries that repay handing work to another thread.
+pub(super) const SHARED_WORK: usize = 150_000;
 
 /// A column as `(value - shift) / scale`.
 pub(super) struct Term {
@@ -105,6 +109,16 @@ impl Term {
             None => add_multiple(sums, multiple, &self.values, factors),
         }
     }
+}
+
+/// `product` of each item, on several threads if all of them together cost enough.
+pub(super) fn products<T: Sync>(
+    items: &[T],
+    cost: usize,
+    product: impl Fn(&T) -> f64 + Sync + Send,
+) -> Vec<f64> {
+    let fewest = (items.len() * SHARED_WORK).div_ceil(cost.max(1));
+    items.par_iter().with_min_len(fewest).map(product).collect()
 }
 
 /// Adds `multiple` times `values` times every factor to `sums`, entry by entry.

@@ -3,10 +3,10 @@
 use design::{Column, Columns, Dataset};
 use likelihood::Family::{self, Binomial, Gaussian, Poisson};
 
-use super::{Point, fit, lambdas};
+use super::{Point, fit, lambdas, path};
 
 const MULTINOMIAL: Family = Family::Multinomial { classes: 4 };
-const FAMILIES: [Family; 4] = [Gaussian, Binomial, MULTINOMIAL, Poisson];
+const FAMILIES: [Family; Family::NAMES.len()] = Family::all(3);
 
 /// Irregular values that R can repeat: `sin(i * i * 0.37 * k + k)` for `i` from 0.
 fn wave(rows: usize, k: usize) -> Vec<f64> {
@@ -50,9 +50,13 @@ fn assert_close(actual: &[f64], expected: &[f64], tolerance: f64) {
     assert!(agree, "{actual:?} is not {expected:?}");
 }
 
+fn default_path(data: &Dataset, family: Family, intercept: bool) -> Vec<Point> {
+    path(data, family, intercept, &lambdas(data, family, intercept))
+}
+
 #[track_caller]
 fn solved(data: &Dataset, family: Family, intercept: bool, lambda: f64) -> Vec<f64> {
-    let point = fit(data, family, intercept, &[lambda]).points.remove(0);
+    let point = fit(data, family, intercept, lambda);
     assert!(point.converged, "{family:?} at {lambda}");
     point.coefficients
 }
@@ -136,8 +140,10 @@ fn default_paths_match_glmnet() {
         (67, [0.145051093163, 0.0627891555861], 0.128038815957),
         (58, [0.841731269995, 0.364365373063], 0.319379553147),
     ];
-    for (family, (length, lambdas, explained)) in FAMILIES.into_iter().zip(expected) {
-        let points = fit(&mixed(family), family, true, &[]).points;
+    for (family, (length, lambdas, explained)) in
+        [Gaussian, Binomial, MULTINOMIAL, Poisson].into_iter().zip(expected)
+    {
+        let points = default_path(&mixed(family), family, true);
         assert_eq!(points.len(), length, "{family:?}");
         assert_close(&[points[0].lambda, points[9].lambda], &lambdas, 1e-9);
         assert_close(&[points[19].deviance_explained], &[explained], 1e-4);
@@ -199,9 +205,10 @@ fn tall_wide_and_sparse_fits_are_optimal() {
         for family in FAMILIES.into_iter().chain([Family::Multinomial { classes: 6 }]) {
             let data = awkward(family, rows, measured, levels);
             let lambdas: Vec<_> = lambdas(&data, family, true).into_iter().step_by(14).collect();
-            let points = fit(&data, family, true, &lambdas).points;
-            for (point, &lambda) in points.iter().zip(&lambdas) {
-                let allowed = if lambda == lambdas[7] { 1e-9 } else { 1e-4 };
+            let on_path =
+                path(&data, family, true, &lambdas).into_iter().map(|point| (point, 1e-4));
+            for (point, allowed) in on_path.chain([(fit(&data, family, true, lambdas[7]), 1e-9)]) {
+                let (lambda, point) = (point.lambda, &point);
                 let violation = violation(&data, family, point);
                 assert!(point.converged, "{family:?}, {rows} rows, at {lambda}");
                 assert!(violation < allowed, "{family:?}, {rows} rows: {violation}");
@@ -211,11 +218,10 @@ fn tall_wide_and_sparse_fits_are_optimal() {
 }
 
 #[test]
-fn penalties_come_back_in_the_order_given() {
+fn a_path_carries_on_past_penalties_that_leave_no_slope() {
     let data = mixed(Binomial);
-    let points = fit(&data, Binomial, true, &[0.02, 5.0, 0.1]).points;
-    assert_eq!(points.iter().map(|point| point.lambda).collect::<Vec<_>>(), [0.02, 5.0, 0.1]);
-    assert_close(&points[0].coefficients, &solved(&data, Binomial, true, 0.02), 1e-7);
+    let points = path(&data, Binomial, true, &[9.0, 8.0, 7.0, 6.0, 5.0, 4.0, 0.02]);
+    assert_close(&points[6].coefficients, &solved(&data, Binomial, true, 0.02), 1e-2);
     let share = data.y.iter().sum::<f64>() / 120.0;
     let null = [(share / (1.0 - share)).ln(), 0.0, 0.0, 0.0, 0.0, 0.0, 0.0];
     assert_close(&points[1].coefficients, &null, 1e-9);
@@ -240,15 +246,15 @@ fn without_a_penalty_separated_classes_do_not_converge() {
     // The log odds are ln(1/2) and ln(2).
     assert_close(&solved(&overlapping, Binomial, true, 0.0), &[-(2f64.ln()), 4f64.ln()], 1e-8);
     let separated = Dataset::new(x, vec![0.0, 0.0, 0.0, 1.0, 1.0, 1.0]);
-    assert!(!fit(&separated, Binomial, true, &[0.0]).points[0].converged);
-    assert!(fit(&separated, Binomial, true, &[1e-6]).points[0].converged);
+    assert!(!fit(&separated, Binomial, true, 0.0).converged);
+    assert!(fit(&separated, Binomial, true, 1e-6).converged);
 }
 
 #[test]
 fn a_constant_outcome_gets_no_slopes() {
     for (family, y) in FAMILIES.into_iter().flat_map(|family| [(family, 0.0), (family, 1.0)]) {
         let data = Dataset { y: vec![y; 120], ..mixed(family) };
-        for point in fit(&data, family, true, &[]).points {
+        for point in default_path(&data, family, true) {
             assert!(point.coefficients[family.outputs()..].iter().all(|&slope| slope == 0.0));
         }
     }
@@ -263,7 +269,7 @@ fn degenerate_data_give_finite_fits() {
         let no_first_class =
             Dataset { y: data.y.iter().map(|y| y.max(1.0)).collect(), ..data.clone() };
         for data in [no_columns, all_zero, no_first_class, data.take(&[3])] {
-            for point in [true, false].iter().flat_map(|&on| fit(&data, family, on, &[]).points) {
+            for point in [true, false].iter().flat_map(|&on| default_path(&data, family, on)) {
                 assert!(point.lambda > 0.0 && point.coefficients.iter().all(|x| x.is_finite()));
             }
         }

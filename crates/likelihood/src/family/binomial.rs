@@ -12,9 +12,7 @@ const TWO_CLASSES: Multinomial = Multinomial { classes: 2 };
 pub(super) struct Binomial;
 
 impl Distribution for Binomial {
-    fn name(self) -> &'static str {
-        "binomial"
-    }
+    const HAS_FACTOR: bool = true;
 
     #[inline(always)]
     fn row<T: Real, S: Simd, const MEANS: bool>(

@@ -27,7 +27,8 @@ pub struct Margin {
 /// An exponential family with its canonical link. [`Family`](super::Family) documents the methods
 /// that it forwards.
 pub(super) trait Distribution: Copy {
-    fn name(self) -> &'static str;
+    /// Whether [`Parts::factor`] can be other than 1.
+    const HAS_FACTOR: bool;
 
     /// The log density of `y`. With `MEANS`, also replaces the row's outputs by their means.
     fn row<T: Real, S: Simd, const MEANS: bool>(

@@ -12,9 +12,7 @@ use super::distribution::{Distribution, Margin, Parts};
 pub(super) struct Gaussian;
 
 impl Distribution for Gaussian {
-    fn name(self) -> &'static str {
-        "gaussian"
-    }
+    const HAS_FACTOR: bool = false;
 
     #[inline(always)]
     fn row<T: Real, S: Simd, const MEANS: bool>(

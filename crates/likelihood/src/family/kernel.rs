@@ -70,11 +70,11 @@ fn score_on<D: Distribution, T: Real, S: Simd, const VALUE: bool, const GRADIENT
         if VALUE && weights.is_none() && T::PRECISE {
             (total, product) = (total + linear, product * factor);
         } else if VALUE {
-            total = weight
-                .mul_add(if d.classes().is_some() { linear - factor.ln() } else { linear }, total);
+            total =
+                weight.mul_add(if D::HAS_FACTOR { linear - factor.ln() } else { linear }, total);
         }
     }
-    (if VALUE && d.classes().is_some() { total - product.ln() } else { total }).pack()
+    (if VALUE && D::HAS_FACTOR { total - product.ln() } else { total }).pack()
 }
 
 pub(super) fn to_means<D: Distribution>(d: D, level: Level, eta: &mut [Pack]) {
@@ -134,7 +134,12 @@ fn map_rows<D: Distribution, S: Simd>(
                 d.row::<f64, S, true>(simd, packs, y);
             } else {
                 let Parts { linear, factor } = d.row::<f64, S, false>(simd, packs, y);
-                packs[0] = (if keep == Keep::Kernel { linear.exp() / factor } else { linear - factor.ln() }).pack();
+                packs[0] = (if keep == Keep::Kernel {
+                    linear.exp() / factor
+                } else {
+                    linear - factor.ln()
+                })
+                .pack();
             }
         }
         for (rows, packs) in kept.chunks_mut(f64::LANES * width).zip(packs.chunks(outputs)) {

@@ -1,13 +1,9 @@
 //! The distributions of an outcome given its linear outputs, each with its canonical link.
 //!
-//! A new family is a file that implements [`Distribution`], and its lines in this one.
+//! A new family is a file that implements [`Distribution`], with its `mod` line and its entry in `families!`.
 
-mod binomial;
 mod distribution;
-mod gaussian;
 mod kernel;
-mod multinomial;
-mod poisson;
 #[cfg(test)]
 mod tests;
 
@@ -20,51 +16,76 @@ pub use distribution::Margin;
 pub(crate) use kernel::Outcomes;
 pub use kernel::Want;
 
-/// The kind of outcome. Linear outputs, `eta`, are laid out as row, then output.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Family {
+/// Declares each family's variant and name. Entries are `Variant in module`, where the
+/// module, whose name users type, has a [`Distribution`] named like the variant.
+macro_rules! families {
+    ($($(#[$doc:meta])* $variant:ident $({ $(#[$field_doc:meta])* $classes:ident })? in $module:ident,)+) => {
+        /// The kind of outcome. Linear outputs, `eta`, are laid out as row, then output.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum Family {
+            $($(#[$doc])* $variant $({ $(#[$field_doc])* $classes: usize })?,)+
+        }
+
+        impl Family {
+            /// The name of every family.
+            pub const NAMES: &[&str] = &[$(stringify!($module)),+];
+
+            /// Every family. `classes` matters only to a multinomial.
+            pub const fn all(classes: usize) -> [Self; Self::NAMES.len()] {
+                [$(Self::$variant $({ $classes: classes })?),+]
+            }
+
+            /// Its name on the command line and in results.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant { .. } => stringify!($module),)+
+                }
+            }
+        }
+
+        /// Evaluates `$body` with `$name` bound to the family's [`Distribution`].
+        macro_rules! with_distribution {
+            ($family:expr, $name:ident => $body:expr) => {
+                match $family {
+                    $(Family::$variant $({ $classes })? => {
+                        let $name = $module::$variant $({ $classes })?;
+                        $body
+                    })+
+                }
+            };
+        }
+    };
+}
+
+mod binomial;
+mod gaussian;
+mod multinomial;
+mod poisson;
+
+families! {
     /// Two classes, with the log odds of class 1 as the output.
-    Binomial,
+    Binomial in binomial,
     /// Many classes, with one output for each class after the first, as a contrast against it.
     Multinomial {
         /// The number of classes.
-        classes: usize,
-    },
+        classes
+    } in multinomial,
     /// A number with normal errors.
-    Gaussian,
+    Gaussian in gaussian,
     /// A count, with its log mean as the output.
-    Poisson,
-}
-
-/// Evaluates `$body` with `$name` bound to the family's [`Distribution`].
-macro_rules! with_distribution {
-    ($family:expr, $name:ident => $body:expr) => {
-        match $family {
-            Family::Binomial => with_distribution!(@ binomial::Binomial, $name, $body),
-            Family::Multinomial { classes } => with_distribution!(@ multinomial::Multinomial { classes }, $name, $body),
-            Family::Gaussian => with_distribution!(@ gaussian::Gaussian, $name, $body),
-            Family::Poisson => with_distribution!(@ poisson::Poisson, $name, $body),
-        }
-    };
-    (@ $value:expr, $name:ident, $body:expr) => {{
-        let $name = $value;
-        $body
-    }};
+    Poisson in poisson,
 }
 
 impl Family {
-    /// The name of every family.
-    pub const NAMES: &[&str] = &["binomial", "multinomial", "gaussian", "poisson"];
-
     /// The family of that name. `classes` matters only to a multinomial.
     pub fn named(name: &str, classes: usize) -> Option<Self> {
-        let all = [Self::Binomial, Self::Multinomial { classes }, Self::Gaussian, Self::Poisson];
-        all.into_iter().find(|family| family.name() == name)
+        Self::all(classes).into_iter().find(|family| family.name() == name)
     }
 
-    /// Its name on the command line and in results.
-    pub fn name(self) -> &'static str {
-        with_distribution!(self, d => d.name())
+    /// The sums that a model without a reference class keeps for each row: one for a single
+    /// output, and otherwise one for every class.
+    pub fn slots(self) -> usize {
+        self.classes().filter(|&classes| classes > 2).unwrap_or(1)
     }
 
     /// The number of linear outputs for each row.
@@ -79,7 +100,7 @@ impl Family {
         with_distribution!(self, d => d.classes())
     }
 
-    /// Whether it has a residual standard deviation, σ.
+    /// Whether it has normal errors, and so a σ, the identity link and a sum of squares for its loss.
     pub fn has_scale(self) -> bool {
         with_distribution!(self, d => d.has_scale())
     }

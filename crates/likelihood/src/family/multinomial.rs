@@ -11,9 +11,7 @@ pub(super) struct Multinomial {
 }
 
 impl Distribution for Multinomial {
-    fn name(self) -> &'static str {
-        "multinomial"
-    }
+    const HAS_FACTOR: bool = true;
 
     #[inline(always)]
     fn row<T: Real, S: Simd, const MEANS: bool>(

@@ -10,9 +10,7 @@ use super::distribution::{Distribution, Margin, Parts, SMALLEST_MEAN};
 pub(super) struct Poisson;
 
 impl Distribution for Poisson {
-    fn name(self) -> &'static str {
-        "poisson"
-    }
+    const HAS_FACTOR: bool = false;
 
     #[inline(always)]
     fn row<T: Real, S: Simd, const MEANS: bool>(

@@ -89,10 +89,13 @@ impl Sorted {
         counting_pass(keys, spare, |key| key as usize % DIGITS);
         counting_pass(spare, keys, |key| (key >> DIGIT_BITS) as usize % DIGITS);
         self.draws.clear();
-        let draw = |&(_, index): &(u32, u32)| Draw { value: values[index as usize], index, first_tie: 0 };
+        let draw =
+            |&(_, index): &(u32, u32)| Draw { value: values[index as usize], index, first_tie: 0 };
         self.draws.extend(keys.iter().map(draw));
         let mut end = 0;
-        while let Some(skipped) = self.draws[end..].array_windows().position(|[a, b]| a.value > b.value) {
+        while let Some(skipped) =
+            self.draws[end..].array_windows().position(|[a, b]| a.value > b.value)
+        {
             let (at, place) = (end + skipped, keys[end + skipped].0);
             let start = at - keys[..at].iter().rev().take_while(|key| key.0 == place).count();
             end = at + keys[at..].iter().take_while(|key| key.0 == place).count();
@@ -132,7 +135,6 @@ impl Sorted {
             }
         }
         &mut self.folded
-
     }
 }
 

@@ -7,14 +7,14 @@ use crate::bench::Bench;
 use crate::bench::figure::Figure::{Ratio, Seconds};
 use crate::bench::figure::Row;
 use crate::bench::ours::{Call, Run};
-use crate::bench::repeat::{Repeat, Timed, median};
+use crate::bench::repeat::{Timed, median};
 
 pub(super) const THREADS: Section = Section {
     name: "threads",
     title: "Two threads against one",
     target: "1.7×, with the same result",
     method: "\
-The fit with `--threads 2` against `--threads 1`, as the median of three seeds, or from one where a fit takes over 2 s.
+The fit with `--threads 2` against `--threads 1`, run in turn on seven seeds. Each time is a median.
 Apart from its times, the JSON must be identical.",
     workloads: WORKLOADS,
     measure: threads,
@@ -42,7 +42,7 @@ const WORKLOADS: &[&str] = &[
     "forest-adult",
     "boost-adult",
 ];
-const REPEAT: Repeat = Repeat { seeds: 3, patience: 2.0 };
+const SEEDS: u64 = 7;
 
 /// The fit that a name such as `map-optdigits` stands for.
 fn call(bench: &mut Bench, workload: &str) -> Result<Call> {
@@ -55,11 +55,11 @@ fn call(bench: &mut Bench, workload: &str) -> Result<Call> {
     Ok(Call::fit(&bench.tables.standard(table)?, &flags))
 }
 
-/// Runs of two calls on the same seeds, as many as the slower one allows.
+/// Runs of two calls, in turn on each seed, so that a drift in the machine's speed reaches both.
 fn paired(bench: &Bench, slower: &Call, faster: &Call) -> Result<(Vec<Run>, Vec<Run>)> {
-    let slow = bench.bifocal.repeat(slower, REPEAT)?;
-    let alike = Repeat { seeds: slow.len() as u64, patience: f64::INFINITY };
-    Ok((slow, bench.bifocal.repeat(faster, alike)?))
+    let pair =
+        |seed| Ok((bench.bifocal.run(&slower.seed(seed))?, bench.bifocal.run(&faster.seed(seed))?));
+    (1..=SEEDS).map(pair).collect()
 }
 
 fn threads(bench: &mut Bench, workload: &str) -> Result<Row> {

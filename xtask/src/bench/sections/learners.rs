@@ -125,12 +125,13 @@ impl Contest<'_> {
             }
         }
         let excess = format!("{:+.1}%", 100.0 * (loss / peer_loss - 1.0));
-        Ok(costs(&runs)
+        let row = costs(&runs)
             .with("loss", Number(loss))
             .with("peer", Figure::Text(peer.label()))
             .with("peer fit", Seconds(seconds))
             .with("peer loss", Number(peer_loss))
             .with_minimum(RATIO, Ratio(seconds / median(&runs, Run::seconds)), self.target)
-            .with_check("loss as low", (loss <= peer_loss * EQUAL_LOSS, excess)))
+            .with_check("loss as low", (loss <= peer_loss * EQUAL_LOSS, excess));
+        bench.peers.costs(&peer, &task, row)
     }
 }

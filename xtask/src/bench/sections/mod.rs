@@ -4,6 +4,7 @@ mod compare;
 mod features;
 mod hardware;
 mod learners;
+mod library;
 mod paper;
 mod point;
 mod samplers;
@@ -47,6 +48,7 @@ pub(super) const SECTIONS: &[&Section] = &[
     &scale::GROWTH,
     &scale::LEVELS,
     &features::FEATURES,
+    &library::LIBRARY,
 ];
 
 type Selection = Vec<(&'static Section, Vec<&'static str>)>;

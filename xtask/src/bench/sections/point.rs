@@ -98,7 +98,7 @@ fn against_fastest(bench: &mut Bench, workload: &str, method: &str) -> Result<Ro
     let (_, peer, answers) = fastest.context("no peer ran")?;
     let is_exact = !(peer.sparse && method == "map");
     let tolerance = if is_exact { TOLERANCE } else { TOLERANCE_WITHOUT_INTERCEPT_PRIOR };
-    row(&runs, peer, answers, 2.0, tolerance)
+    bench.peers.costs(peer, &task, row(&runs, peer, answers, 2.0, tolerance)?)
 }
 
 fn firth(bench: &mut Bench, workload: &str) -> Result<Row> {
@@ -107,7 +107,8 @@ fn firth(bench: &mut Bench, workload: &str) -> Result<Row> {
     let by_default = median(&fits(bench, &files, "mle", "firth")?, Run::seconds);
     let task = Task { files: &files, model: "glm", method: "firth", limit: PEER_LIMIT };
     let answers = bench.peers.repeat(&BRGLM2, &task, Repeat::USUAL)?;
-    Ok(row(&runs, &BRGLM2, &answers, 10.0, TOLERANCE)?.with("default fit", Seconds(by_default)))
+    let row = row(&runs, &BRGLM2, &answers, 10.0, TOLERANCE)?;
+    bench.peers.costs(&BRGLM2, &task, row.with("default fit", Seconds(by_default)))
 }
 
 /// Our fits by the method `asked`, which must turn out to be `expected`.

@@ -3,15 +3,17 @@
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 /// Student's t, or the standard normal.
-#[derive(Clone, Copy)]
-pub(super) struct Reference(Option<StudentsT>);
+#[derive(Clone, Copy, Debug)]
+pub struct Reference(Option<StudentsT>);
 
 impl Reference {
-    pub(super) fn new(freedom: Option<f64>) -> Self {
+    /// Student's t with these degrees of freedom, or for `None` the normal.
+    pub fn new(freedom: Option<f64>) -> Self {
         Self(freedom.and_then(|freedom| StudentsT::new(0.0, 1.0, freedom).ok()))
     }
 
-    pub(super) fn quantile(self, probability: f64) -> f64 {
+    /// The value with this probability below it.
+    pub fn quantile(self, probability: f64) -> f64 {
         let normal = Normal::standard().inverse_cdf(probability);
         match self.0 {
             // The library's inverse loses digits with many degrees of freedom, where this series is exact.
@@ -26,12 +28,12 @@ impl Reference {
     }
 
     /// The half-width of a central interval.
-    pub(super) fn reach(self, level: f64) -> f64 {
+    pub fn reach(self, level: f64) -> f64 {
         self.quantile(0.5 + level / 2.0)
     }
 
     /// The two-sided p-value of a statistic.
-    pub(super) fn p_value(self, statistic: f64) -> Option<f64> {
+    pub fn p_value(self, statistic: f64) -> Option<f64> {
         let tail = |statistic| {
             self.0.map_or_else(|| Normal::standard().sf(statistic), |t| t.sf(statistic))
         };
