@@ -99,7 +99,12 @@ pub(crate) fn information(problem: &Problem, means: &[f64]) -> Mat<f64> {
 }
 
 fn information_with(problem: &Problem, means: &[f64], weights: &[f64]) -> Mat<f64> {
-    let family = problem.family;
+    let (family, outputs) = (problem.family, problem.family.outputs());
+    // Under the constant prediction, where searches start, one Gram matrix serves every pair of outputs.
+    if means.chunks(outputs).take(problem.matrix.rows()).all(|mean| *mean == means[..outputs]) {
+        let covariance = Mat::from_fn(outputs, outputs, |a, b| family.covariance(means, a, b));
+        return problem.matrix.gram(weights).kron(covariance);
+    }
     weighted_gram(problem, |a, b| {
         means
             .chunks_exact(family.outputs())

@@ -6,7 +6,9 @@ use lanes::{Pack, dispatch};
 use likelihood::{Density, Precision, Target, Want};
 use mcmc_draws::{Effort, Group, Stream, Whitening, acceptance, accepts, fill_normal};
 use rand::RngExt;
+use rayon::prelude::*;
 
+use crate::SHARED_GRADIENT_WORK;
 use crate::trajectory::{Point, Trajectory};
 
 /// An energy error above this is a divergence, as in Stan.
@@ -43,6 +45,13 @@ struct Exact {
     log_density: Pack,
 }
 
+/// Eight chains at the trajectory's end.
+#[derive(Clone, Debug)]
+struct Proposal {
+    scores: Vec<Pack>,
+    exact: Exact,
+}
+
 pub(crate) struct Chains<'a, T: Precision> {
     target: &'a dyn Target,
     whitening: Arc<Whitening>,
@@ -51,8 +60,7 @@ pub(crate) struct Chains<'a, T: Precision> {
     point: Point<T>,
     exact: Vec<Exact>,
     trajectory: Trajectory<T>,
-    proposed: Exact,
-    wide_scores: Vec<Pack>,
+    proposed: Vec<Proposal>,
     pub(crate) stride: Stride,
     /// Each chain's share of the step size during warm-up.
     pub(crate) shrinkage: Vec<f64>,
@@ -68,18 +76,17 @@ impl<'a, T: Precision> Chains<'a, T> {
         rng: Stream,
     ) -> Self {
         let trajectory = Trajectory::new(target.dimension());
-        let proposed =
-            Exact { position: Pack::zeros(target.dimension()), log_density: Pack::zero() };
+        let (zeros, parts) = (Pack::zeros(target.dimension()), starts.len().div_ceil(8));
+        let exact = Exact { position: zeros.clone(), log_density: Pack::zero() };
         let mut chains = Self {
             target,
             whitening: whitening.clone(),
             count: starts.len(),
             rng,
             point: trajectory.point.clone(),
-            exact: vec![proposed.clone(); starts.len().div_ceil(8)],
+            exact: vec![exact.clone(); parts],
             trajectory,
-            wide_scores: proposed.position.clone(),
-            proposed,
+            proposed: vec![Proposal { scores: zeros, exact }; parts],
             stride: Stride { size: 0.0, count: 1 },
             shrinkage: vec![1.0; starts.len()],
             acceptances: vec![0.0; starts.len()],
@@ -95,22 +102,28 @@ impl<'a, T: Precision> Chains<'a, T> {
         self.trajectory.point.scores = lanes::gather(&scores);
         self.trajectory.update_force(self.target, whitening);
         self.point.clone_from(&self.trajectory.point);
-        for part in 0..self.exact.len() {
-            self.evaluate(part);
-            self.exact[part].clone_from(&self.proposed);
-        }
+        self.evaluate();
+        self.exact = self.proposed.iter().map(|proposal| proposal.exact.clone()).collect();
     }
 
     /// Sets `proposed` from the trajectory's end.
-    fn evaluate(&mut self, part: usize) {
-        dispatch!(lanes::level(), simd => {
-            for (wide, score) in self.wide_scores.iter_mut().zip(&self.trajectory.point.scores) {
-                *wide = score.load(simd).widen(part).pack();
-            }
-        });
-        self.whitening.position(&self.wide_scores, &mut self.proposed.position);
-        self.proposed.log_density =
-            Density::<f64>::log_density(self.target, &self.proposed.position, Want::Value, &mut []);
+    fn evaluate(&mut self) {
+        let (target, whitening, end) = (self.target, &*self.whitening, &self.trajectory.point);
+        let evaluate = |(part, Proposal { scores, exact }): (usize, &mut Proposal)| {
+            dispatch!(lanes::level(), simd => {
+                for (wide, score) in scores.iter_mut().zip(&end.scores) {
+                    *wide = score.load(simd).widen(part).pack();
+                }
+            });
+            whitening.position(scores, &mut exact.position);
+            exact.log_density = Density::<f64>::log_density(target, &exact.position, Want::Value, &mut []);
+        };
+        // Threads that share a large density then meet once for all its parts.
+        if target.work() > SHARED_GRADIENT_WORK {
+            self.proposed.par_iter_mut().enumerate().for_each(evaluate);
+        } else {
+            self.proposed.iter_mut().enumerate().for_each(evaluate);
+        }
     }
 
     pub(crate) fn log_densities(&self) -> impl Iterator<Item = f64> {
@@ -144,11 +157,12 @@ impl<'a, T: Precision> Chains<'a, T> {
         let spread = if size * count as f64 > RESONANT_LENGTH { count / 2 } else { 0 };
         let count = self.rng.random_range(count - spread..=count + spread);
         self.trajectory.integrate(self.target, &self.whitening, sizes, count);
+        self.evaluate();
 
         let (mut accepted, mut divergences) = (Pack::<T>::zero(), 0);
         for (part, kinetic) in kinetic.into_iter().enumerate() {
-            self.evaluate(part);
-            let climb = self.proposed.log_density - self.exact[part].log_density;
+            let proposed = &self.proposed[part].exact;
+            let climb = proposed.log_density - self.exact[part].log_density;
             let log_ratio = climb + kinetic - self.trajectory.kinetic_energy(part);
             for (lane, chain) in (8 * part..self.count).take(8).enumerate() {
                 let uphill = mode == Mode::Approach && climb[lane] > 0.0;
@@ -163,10 +177,10 @@ impl<'a, T: Precision> Chains<'a, T> {
             }
             let (kept, mask) =
                 (&mut self.exact[part], Pack::from_fn(|lane| accepted.at(8 * part + lane)));
-            lanes::blend(mask, &self.proposed.position, &mut kept.position);
+            lanes::blend(mask, &proposed.position, &mut kept.position);
             lanes::blend(
                 mask,
-                &[self.proposed.log_density],
+                &[proposed.log_density],
                 std::slice::from_mut(&mut kept.log_density),
             );
         }

@@ -99,7 +99,7 @@ impl Spec {
             (
                 "an offset",
                 encoding.has_offset(),
-                &[Glm, Mlp, Ovr, Boost],
+                &[Glm, Mlp, Ovr, Boost, ModelKind::Constant],
                 "a model with a linear output",
             ),
         ];

@@ -6,7 +6,7 @@ use likelihood::Family::{self, Binomial, Gaussian, Poisson};
 use super::{Point, fit, lambdas, path};
 
 const MULTINOMIAL: Family = Family::Multinomial { classes: 4 };
-const FAMILIES: [Family; Family::NAMES.len()] = Family::all(3);
+const FAMILIES: [Family; Family::NAMES.len()] = Family::all(4);
 
 /// Irregular values that R can repeat: `sin(i * i * 0.37 * k + k)` for `i` from 0.
 fn wave(rows: usize, k: usize) -> Vec<f64> {
