@@ -6,6 +6,7 @@
 mod atomic;
 mod decimal;
 mod error;
+mod names;
 mod panics;
 mod parquet;
 mod sheet;

@@ -4,12 +4,12 @@ use std::io::{self, Cursor, Write};
 
 use encode::{Column, Note, Values, cell};
 use polars::prelude::{
-    self as pl, DataFrame, DataType, ParquetReader, ParquetWriter, PolarsError, PolarsResult,
-    SerReader, TimeUnit,
+    self as pl, ArrowDataType, ArrowTimeUnit, DataFrame, DataType, ParquetReader, ParquetWriter,
+    PolarsResult, SerReader, TimeUnit,
 };
 
 use crate::panics::without_panic;
-use crate::{Error, Options, Table, typing};
+use crate::{Error, Options, Table, names, typing};
 
 const FORMAT: &str = "Parquet";
 
@@ -22,41 +22,68 @@ pub(crate) fn read(bytes: Vec<u8>, options: &Options) -> Result<Table, Error> {
     if let Some(&(flag, _)) = flags.iter().find(|(_, is_given)| *is_given) {
         return Err(Error::NeedlessFlag { flag, format: FORMAT });
     }
-    let frame = without_panic(|| read_frame(bytes))
+    let (fields, frame) = without_panic(|| read_frame(bytes))
         .ok_or_else(|| Error::damaged(FORMAT, "its pages are damaged"))??;
-    let written: Vec<String> =
-        frame.columns().iter().map(|column| column.name().to_string()).collect();
-    let (mut columns, mut notes) = (Vec::new(), Vec::new());
-    for (name, column) in typing::names(&written, 1)?.into_iter().zip(frame.into_columns()) {
-        match convert(&name, &column) {
+    let (mut columns, mut notes, mut categories) = (Vec::new(), Vec::new(), Vec::new());
+    for (name, written) in names::distinct(&fields, 1)?.into_iter().zip(&fields) {
+        let stored = frame.column(written);
+        if stored
+            .as_ref()
+            .is_ok_and(|column| column.dtype().is_categorical() || column.dtype().is_enum())
+        {
+            categories.push(name.clone());
+        }
+        match stored.and_then(|column| convert(&name, column)) {
             Ok(column) => columns.push(column),
             Err(_) => notes.push(Note::new(
                 "column_set_aside",
-                format!(
-                    "Set aside '{name}', whose type {} is neither numbers nor text.",
-                    column.dtype()
-                ),
+                format!("Set aside '{name}', whose type cannot be read as numbers or text."),
             )),
         }
     }
-    typing::finish(columns, options.decimal, b',', options, notes)
+    let mut table = typing::finish(columns, options.decimal, b',', options, notes)?;
+    for name in categories {
+        if table.column(&name)?.as_numbers().is_some() {
+            let message = format!(
+                "'{name}' is stored as categories, but they are all numbers and were read so; --categorical makes them levels."
+            );
+            table.notes.push(Note::new("numeric_codes", message));
+        }
+    }
+    Ok(table)
 }
 
-fn read_frame(bytes: Vec<u8>) -> Result<DataFrame, Error> {
+/// The name of every column, and the values of those that are flat.
+fn read_frame(bytes: Vec<u8>) -> Result<(Vec<String>, DataFrame), Error> {
     let damaged = |cause| Error::damaged(FORMAT, cause);
     let mut reader = ParquetReader::new(Cursor::new(bytes));
-    Table::check_size(
-        reader.num_rows().map_err(damaged)?,
-        reader.schema().map_err(damaged)?.len(),
-    )?;
-    reader.finish().map_err(damaged)
+    let schema = reader.schema().map_err(damaged)?;
+    Table::check_size(reader.num_rows().map_err(damaged)?, schema.len())?;
+    let flat = schema.iter_values().enumerate().filter(|(_, field)| is_flat(field.dtype()));
+    let reader = reader.with_projection(Some(flat.map(|(position, _)| position).collect()));
+    let names = schema.iter_names().map(ToString::to_string).collect();
+    Ok((names, reader.finish().map_err(damaged)?))
+}
+
+/// Whether polars reads this type as numbers or text. One column of some other types fails the whole file.
+fn is_flat(kind: &ArrowDataType) -> bool {
+    use ArrowDataType::*;
+    match kind {
+        Null | Boolean | Utf8 | LargeUtf8 | Utf8View => true,
+        Date32 | Date64 | Timestamp(..) | Time64(_) | Duration(_) => true,
+        // Parquet stores these in milliseconds, which polars then takes for seconds.
+        Time32(unit) => *unit != ArrowTimeUnit::Second,
+        Decimal(digits, _)
+        | Decimal32(digits, _)
+        | Decimal64(digits, _)
+        | Decimal256(digits, _) => *digits <= 38,
+        Dictionary(_, values, _) => is_flat(values),
+        _ => kind.is_numeric(),
+    }
 }
 
 fn convert(name: &str, column: &pl::Column) -> PolarsResult<Column> {
     let kind = column.dtype();
-    if kind.is_nested() || kind.is_binary() {
-        return Err(PolarsError::InvalidOperation("not a flat type".into()));
-    }
     if let DataType::Duration(unit) = kind {
         // Days, as in a spreadsheet, so that the file's choice of unit does not matter.
         let per_second = match unit {
@@ -73,7 +100,8 @@ fn convert(name: &str, column: &pl::Column) -> PolarsResult<Column> {
         let numbers: Vec<f64> =
             column.cast(&DataType::Float64)?.f64()?.iter().map(|x| x.unwrap_or(f64::NAN)).collect();
         // Long keys keep their digits as text.
-        if !kind.is_integer() || !numbers.iter().any(|x| x.abs() >= 9e15) {
+        let is_whole = kind.is_integer() || matches!(kind, DataType::Decimal(_, 0));
+        if !is_whole || !numbers.iter().any(|x| x.abs() >= 9e15) {
             return Ok(Column::numbers(name, numbers));
         }
     }

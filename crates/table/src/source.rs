@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use crate::{Error, Options, Table, parquet, sheet, text};
 
 /// Larger files are read piece by piece, so that the text and the numbers are never in memory together.
-const STREAM_ABOVE: u64 = 16 << 20;
+const STREAM_ABOVE: u64 = 1 << 20;
 /// The most that is ever held in memory as bytes: standard input, unpacked gzip or text in another encoding.
 const MAX_BYTES: u64 = 8 << 30;
 
@@ -19,7 +19,8 @@ pub struct Source(Store);
 
 #[derive(Debug)]
 enum Store {
-    File(PathBuf),
+    /// A path and the file's size.
+    File(PathBuf, u64),
     Memory(Vec<u8>),
 }
 
@@ -29,14 +30,14 @@ impl Source {
         let path = path.as_ref();
         let cannot_read = |cause| Error::Open { path: path.to_owned(), cause };
         if path == Path::new("-") {
-            return read_all(io::stdin().lock()).map(Self::bytes).map_err(cannot_read);
+            return read_all(io::stdin().lock(), 0).map(Self::bytes).map_err(cannot_read);
         }
         let file = File::open(path).map_err(cannot_read)?;
         let metadata = file.metadata().map_err(cannot_read)?;
         if metadata.is_file() && metadata.len() > STREAM_ABOVE {
-            return Ok(Self(Store::File(path.to_owned())));
+            return Ok(Self(Store::File(path.to_owned(), metadata.len())));
         }
-        read_all(file).map(Self::bytes).map_err(cannot_read)
+        read_all(file, metadata.len()).map(Self::bytes).map_err(cannot_read)
     }
 
     /// The content of a file.
@@ -49,7 +50,7 @@ impl Source {
         if !self.head(2)?.starts_with(b"\x1f\x8b") {
             return self.read_unpacked(options);
         }
-        let unpacked = read_all(flate2::read::MultiGzDecoder::new(self.reader()?));
+        let unpacked = read_all(flate2::read::MultiGzDecoder::new(self.reader()?), self.size());
         Self::bytes(unpacked.map_err(|cause| Error::damaged("gzip", cause))?).read_unpacked(options)
     }
 
@@ -74,22 +75,32 @@ impl Source {
 
     pub(crate) fn reader(&self) -> io::Result<Box<dyn Read + Send + '_>> {
         Ok(match &self.0 {
-            Store::File(path) => Box::new(File::open(path)?),
+            Store::File(path, _) => Box::new(File::open(path)?),
             Store::Memory(bytes) => Box::new(bytes.as_slice()),
         })
     }
 
+    /// The number of bytes.
+    pub(crate) fn size(&self) -> u64 {
+        match &self.0 {
+            Store::File(_, size) => *size,
+            Store::Memory(bytes) => bytes.len() as u64,
+        }
+    }
+
     pub(crate) fn to_vec(&self) -> io::Result<Vec<u8>> {
-        read_all(self.reader()?)
+        read_all(self.reader()?, self.size())
     }
 
     pub(crate) fn head(&self, bytes: u64) -> io::Result<Vec<u8>> {
-        read_all(self.reader()?.take(bytes))
+        read_all(self.reader()?.take(bytes), bytes)
     }
 }
 
-fn read_all(reader: impl Read) -> io::Result<Vec<u8>> {
+/// Room for the `expected` bytes is taken at once, since growing touches fresh memory twice.
+fn read_all(reader: impl Read, expected: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
+    bytes.try_reserve(expected.min(MAX_BYTES) as usize + 1)?;
     if reader.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
         let message =
             format!("it holds more than {} GiB; save it as a plain UTF-8 file", MAX_BYTES >> 30);

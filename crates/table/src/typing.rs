@@ -1,6 +1,4 @@
-//! What every format shares: column names, and text that is really numbers.
-
-use std::collections::HashMap;
+//! Text that is really numbers, in any format.
 
 use encode::{Column, Decimal, Note, Table, Text, Values, cell};
 use rayon::prelude::*;
@@ -29,22 +27,6 @@ pub(crate) fn measurement(field: &str, decimal: Option<Decimal>) -> Option<f64> 
 /// Whether the training file had labels in this column.
 pub(crate) fn is_label_column(name: &str, options: &Options) -> bool {
     options.like.as_ref().is_some_and(|like| like.text.iter().any(|text| text == name))
-}
-
-/// Distinct names on one line each, with `unnamed_3` for a third column that has none.
-pub(crate) fn names(written: &[String], line: usize) -> Result<Vec<String>, Error> {
-    let name = |(written, position): (&String, usize)| match written.trim() {
-        "" => format!("unnamed_{position}"),
-        name => name.lines().collect::<Vec<_>>().join(" "),
-    };
-    let names: Vec<String> = written.iter().zip(1..).map(name).collect();
-    let mut positions = HashMap::new();
-    for (name, second) in names.iter().zip(1..) {
-        if let Some(first) = positions.insert(name, second) {
-            return Err(Error::DuplicateName { name: name.clone(), first, second, line });
-        }
-    }
-    Ok(names)
 }
 
 /// Whether a unit is a currency or percent sign, which no label would carry.

@@ -45,6 +45,35 @@ fn separators_quotes_and_line_ends() {
 }
 
 #[test]
+fn apostrophes_at_both_ends_of_a_row_do_not_quote_it() {
+    assert_reads(&[
+        ("a\tb\n'90s\tboys' club'\n'80s\tgirls' club'\n", "a:'90s|'80s b:boys' club'|girls' club'"),
+        ("n;a;b\n1;'90s;5'\n2;'80s;6'\n3;'90s;5'\n", "n=1|2|3 a:'90s|'80s|'90s b:5'|6'|5'"),
+    ]);
+    for separator in [",", ";", "\t", "|", " "] {
+        let [loose, quoted] =
+            ["a,b,c\n'90s,1,5'\n'80s,2,6'\n'90s,3,5'\n", "'a','b'\n'u w','1'\n'v','2'\n"]
+                .map(|text| text.replace(',', separator));
+        assert_reads(&[
+            (&loose, "a:'90s|'80s|'90s b=1|2|3 c:5'|6'|5'"),
+            (&quoted, "a:u w|v b=1|2"),
+        ]);
+    }
+}
+
+#[test]
+fn a_wide_table_is_found_below_its_titles() {
+    let line = |cell: &dyn Fn(usize) -> String| Vec::from_iter((0..500).map(cell)).join(";") + "\n";
+    let (header, row) =
+        (line(&|column| format!("x{column}")), line(&|column| format!("{column},5")));
+    for titles in [0, 1, 3, 20, 40] {
+        let table = read("Made by a tool, today\n".repeat(titles) + &header + &row.repeat(40));
+        assert_eq!((table.rows(), table.columns().len()), (40, 500), "{titles} titles");
+        assert_eq!(table.columns()[7].cell(39), "7.5");
+    }
+}
+
+#[test]
 fn decimal_marks_gaps_and_units() {
     assert_reads(&[
         ("a;b\n1.234,5;1,250\n2;-0,5\n", "a=1234.5|2 b=1.25|-0.5"),
@@ -81,6 +110,10 @@ fn titles_headers_and_totals() {
         ("# a b c\n1 2 u\n4 5 v\n7 8 u\n", plain),
         ("Size,,Kind\na,b,c\n1,2,u\n4,5,v\n7,8,u\n", plain),
         ("a,b,c\nkg,cm,\n1,2,u\n4,5,v\n7,8,u\n", plain),
+        ("a,b,c\n-,-,-\n1,2,u\n4,5,v\n7,8,u\n", plain),
+        ("a b c\n--- --- ---\n1 2 u\n4 5 v\n7 8 u\n", plain),
+        ("|a|b|c|\n|--:|--:|:--|\n|1|2|u|\n|4|5|v|\n|7|8|u|\n", plain),
+        ("a,b\n-,-\n1,2\n-,5\n7,8\n", "a=|1||7 b=|2|5|8"),
         (",,,\n,a,b,c\n,1,2,u\n,4,5,v\n,7,8,u\n", plain),
         ("#,b\n1,2\n2,5\n", "#=1|2 b=2|5"),
         (",y\n0,2\n1,5\n", "unnamed_1=0|1 y=2|5"),

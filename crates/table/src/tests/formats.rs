@@ -74,6 +74,7 @@ fn typed_parquet() -> Vec<u8> {
         Column::new("flag".into(), [true, false]),
         cast(Column::new("day".into(), [19_797, 19_798]), DataType::Date),
         Column::new("key".into(), [9_007_199_254_740_993_i64, 1]),
+        cast(Column::new("code".into(), ["12345678901234567891", "7"]), DataType::Decimal(38, 0)),
         Column::new("zone".into(), ["02", "NA"]),
         Column::new("blob".into(), [b"\xff".as_slice(), b"\0"]),
     ];
@@ -91,11 +92,46 @@ fn a_workbook_gives_its_data_sheet() {
 }
 
 #[test]
+fn a_sheets_text_and_times_are_read_as_they_stand() {
+    let rows: &[&[&str]] = &[
+        &["'era'", "path", "took"],
+        &["'90s'", r#"C:\",x"#, "@0.5"],
+        &["'80s'", r#"a\""#, "@1.25"],
+    ];
+    assert_eq!(
+        show(&read(workbook(&[rows]))),
+        r#"'era':'90s'|'80s' path:C:\",x|a\" took=0.5|1.25"#
+    );
+}
+
+#[test]
+fn gzip_members_are_read_in_turn() {
+    let pack = |text: &str| {
+        let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        packed.write_all(text.as_bytes()).unwrap();
+        packed.finish().unwrap()
+    };
+    assert_eq!(show(&read(["a,b\n1,u\n", "2,v\n"].map(pack).concat())), "a=1|2 b:u|v");
+}
+
+/// pyarrow wrote the file: `x`, a factor of numbers, and a column of each type that polars fails on or misreads.
+#[test]
+fn a_foreign_parquet_type_costs_only_its_column() {
+    let table = read(include_bytes!("foreign_types.parquet"));
+    assert_eq!(show(&table), "x=1.5|2.5 cylinders=4|6");
+    let notes: String = table.notes.iter().map(|note| note.message.as_str()).collect();
+    assert_mentions(
+        &notes,
+        &["'uuid'", "'json'", "'wide'", "'clock'", "'cylinders' is stored as categories"],
+    );
+}
+
+#[test]
 fn parquet_types_read_as_their_text_would() {
     let table = read(typed_parquet());
     assert_eq!(
         show(&table),
-        "small=1| wait=0.5|0 flag:true|false day:2024-03-15|2024-03-16 key:9007199254740993|1 zone:02|"
+        "small=1| wait=0.5|0 flag:true|false day:2024-03-15|2024-03-16 key:9007199254740993|1 code:12345678901234567891|7 zone:02|"
     );
     assert_mentions(&table.notes[0].message, &["'blob'"]);
     let error = Source::bytes(typed_parquet())

@@ -1,22 +1,20 @@
 //! The rows below the header, parsed in parallel into columns.
 
-use std::collections::HashMap;
 use std::io::Read;
-use std::sync::Arc;
 
 use csv::StringRecord;
-use encode::{Decimal, Table, Text, Values, cell};
-use foldhash::fast::RandomState;
+use encode::{Decimal, Table, Values, limits};
 use rayon::prelude::*;
 
 use super::blocks::{Block, Blocks};
+use super::cells::Cells;
 use super::dialect::{Dialect, count_lines, is_line_end};
 use super::record;
 use super::records::Records;
-use crate::{Error, typing};
+use crate::Error;
 
 /// Blocks in memory at a time, for each thread.
-const BLOCKS_PER_THREAD: usize = 16;
+const BLOCKS_PER_THREAD: usize = 4;
 
 /// How to parse the rows.
 pub(super) struct Plan<'a> {
@@ -42,13 +40,6 @@ pub(super) struct Body {
     pub totals: Option<String>,
 }
 
-/// One column, of a block or of the whole file.
-enum Cells {
-    Numbers(Vec<f64>),
-    Labels(Vec<u32>, HashMap<String, u32, RandomState>),
-    NotNumbers,
-}
-
 struct Piece {
     columns: Vec<Cells>,
     rows: usize,
@@ -58,7 +49,8 @@ struct Piece {
     ragged: Option<usize>,
 }
 
-pub(super) fn read(reader: impl Read + Send, plan: &Plan) -> Result<Body, Error> {
+/// Reads the rows of a file of `size` bytes.
+pub(super) fn read(reader: impl Read + Send, size: u64, plan: &Plan) -> Result<Body, Error> {
     let mut blocks = Blocks::new(reader, plan.dialect);
     let mut next_batch = || {
         blocks
@@ -68,7 +60,7 @@ pub(super) fn read(reader: impl Read + Send, plan: &Plan) -> Result<Body, Error>
     };
     let mut columns: Vec<Cells> = plan.empty_columns(0);
     let (mut body, mut lines) = (Body::default(), plan.lines_above);
-    let mut batch = next_batch()?;
+    let (mut batch, mut bytes_read) = (next_batch()?, 0);
     while !batch.is_empty() {
         let (pieces, next) = rayon::join(
             || batch.par_iter().map(|block| parse(block, plan)).collect::<Vec<_>>(),
@@ -91,7 +83,10 @@ pub(super) fn read(reader: impl Read + Send, plan: &Plan) -> Result<Body, Error>
             }
         }
         Table::check_size(body.rows, columns.len())?;
+        bytes_read += batch.iter().map(|block| block.bytes.len()).sum::<usize>();
+        let room = rows_expected(body.rows, bytes_read, size).min(limits::CELLS / columns.len());
         columns.par_iter_mut().enumerate().for_each(|(index, column)| {
+            column.make_room(body.rows, room);
             pieces.iter().for_each(|piece| column.append(&piece.columns[index]))
         });
         drop(pieces);
@@ -101,13 +96,14 @@ pub(super) fn read(reader: impl Read + Send, plan: &Plan) -> Result<Body, Error>
     Ok(body)
 }
 
+/// A little more than the file's rows, if the rest are as long as the first.
+fn rows_expected(rows: usize, bytes_read: usize, size: u64) -> usize {
+    (1.03 * rows as f64 * size as f64 / bytes_read.max(1) as f64) as usize
+}
+
 impl Plan<'_> {
     fn empty_columns(&self, rows: usize) -> Vec<Cells> {
-        let empty = |&is_text: &bool| match is_text {
-            true => Cells::Labels(Vec::with_capacity(rows), HashMap::default()),
-            false => Cells::Numbers(Vec::with_capacity(rows)),
-        };
-        self.is_text.iter().map(empty).collect()
+        self.is_text.iter().map(|&is_text| Cells::with_capacity(is_text, rows)).collect()
     }
 }
 
@@ -141,27 +137,6 @@ fn parse(block: &Block, plan: &Plan) -> Result<Piece, Error> {
     Ok(piece)
 }
 
-/// The quick way for a finite number with no padding, unit or thousands separator.
-#[inline]
-fn plain_number(field: &[u8], decimal: Decimal) -> Option<f64> {
-    let value: f64 = match decimal {
-        Decimal::Point => fast_float2::parse(field).ok()?,
-        Decimal::Comma => {
-            let mut buffer = [0; 32];
-            let swapped = buffer.get_mut(..field.len())?;
-            for (swapped, &byte) in swapped.iter_mut().zip(field) {
-                *swapped = match byte {
-                    b',' => b'.',
-                    b'.' => b',',
-                    other => other,
-                };
-            }
-            fast_float2::parse(swapped).ok()?
-        }
-    };
-    (value.is_finite() && !typing::is_code(field, value)).then_some(value)
-}
-
 /// The end of the file without blank lines, a DOS end mark or a totals row, and that row's label.
 fn without_ending<'a>(text: &'a str, plan: &Plan) -> (&'a str, Option<String>) {
     let cut_after = |text: &'a str, is_filler: &dyn Fn(char) -> bool| {
@@ -179,61 +154,5 @@ fn without_ending<'a>(text: &'a str, plan: &Plan) -> (&'a str, Option<String>) {
     match record::totals_label(&last).filter(|_| plan.may_have_totals) {
         Some(label) => (&filled[..start], Some(label.to_owned())),
         None => (text, None),
-    }
-}
-
-/// The code of a label, which is the next one if it is new.
-fn code(known: &mut HashMap<String, u32, RandomState>, label: &str) -> u32 {
-    let next = known.len() as u32;
-    known.get(label).copied().unwrap_or_else(|| *known.entry(label.to_owned()).or_insert(next))
-}
-
-impl Cells {
-    #[inline]
-    fn push(&mut self, field: &str, decimal: Option<Decimal>) {
-        match self {
-            Self::Numbers(numbers) => {
-                let plain = decimal.and_then(|decimal| plain_number(field.as_bytes(), decimal));
-                match plain.or_else(|| typing::measurement(field.trim(), decimal)) {
-                    Some(number) => numbers.push(number),
-                    None => *self = Self::NotNumbers,
-                }
-            }
-            Self::Labels(codes, known) => codes.push(match field.trim() {
-                label if cell::is_gap(label) => Text::GAP,
-                label => code(known, label),
-            }),
-            Self::NotNumbers => {}
-        }
-    }
-
-    fn append(&mut self, piece: &Cells) {
-        match (&mut *self, piece) {
-            (Self::Numbers(numbers), Cells::Numbers(more)) => numbers.extend_from_slice(more),
-            (Self::Labels(codes, known), Cells::Labels(more, labels)) => {
-                let mut recode = vec![0; labels.len()];
-                labels.iter().for_each(|(label, &old)| recode[old as usize] = code(known, label));
-                codes.extend(
-                    more.iter()
-                        .map(|&code| recode.get(code as usize).copied().unwrap_or(Text::GAP)),
-                );
-            }
-            _ => *self = Self::NotNumbers,
-        }
-    }
-
-    fn finish(self) -> Option<Values> {
-        match self {
-            Self::Numbers(mut numbers) => {
-                numbers.shrink_to_fit();
-                Some(Values::Numbers(Arc::new(numbers)))
-            }
-            Self::Labels(codes, known) => {
-                let mut levels = vec![String::new(); known.len()];
-                known.into_iter().for_each(|(label, code)| levels[code as usize] = label);
-                Some(Values::Text(Text::new(codes, levels)))
-            }
-            Self::NotNumbers => None,
-        }
     }
 }

@@ -11,6 +11,8 @@ pub(crate) struct Dialect {
     /// A space stands for any run of spaces and tabs.
     pub separator: u8,
     pub quote: u8,
+    /// Whether a quote inside a field may follow a backslash, as well as being doubled.
+    pub has_backslashes: bool,
 }
 
 /// What follows an opening quote.
@@ -27,6 +29,14 @@ pub(super) fn is_line_end(byte: u8) -> bool {
 }
 
 impl Dialect {
+    /// CSV as the csv crate writes it.
+    pub(super) const STANDARD: Self = Self { separator: b',', quote: b'"', has_backslashes: false };
+
+    /// Text from an unknown program.
+    pub(super) fn lenient(separator: u8, quote: u8) -> Self {
+        Self { separator, quote, has_backslashes: true }
+    }
+
     fn is_padding(self, byte: u8) -> bool {
         byte == b' ' || (byte == b'\t' && self.separator != b'\t')
     }
@@ -51,7 +61,7 @@ impl Dialect {
     pub(super) fn follow(self, bytes: &[u8], opening: usize) -> Quoted {
         let mut at = opening + 1;
         while let Some(quote) = memchr::memchr(self.quote, &bytes[at..]).map(|offset| at + offset) {
-            let is_escaped = bytes[quote - 1] == b'\\';
+            let is_escaped = self.has_backslashes && bytes[quote - 1] == b'\\';
             at = quote + 1;
             if bytes.get(at) == Some(&self.quote)
                 && !(is_escaped && self.is_edge(bytes[at + 1..].iter()))

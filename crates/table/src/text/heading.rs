@@ -7,7 +7,7 @@ use encode::{Layout, Note};
 use super::dialect::count_lines;
 use super::record::Record;
 use super::top::Top;
-use crate::{Error, Options, typing};
+use crate::{Error, Options, names};
 
 pub(super) struct Heading<'a> {
     pub names: Vec<String>,
@@ -44,14 +44,14 @@ impl<'a> Heading<'a> {
         }
         let has_units = options.header.is_none() && top.holds_units(first + 1);
         if has_units {
-            let message = "The line below the header holds units, not values, and was skipped; --header reads it as a row.";
+            let message = "The line below the header holds units or dashes, not values, and was skipped; --header reads it as a row.";
             notes.push(Note::new("lines_skipped", message));
         }
         let last = first + usize::from(has_units);
         let (written, rows) = (written_names(top, first), &top.records[last + 1..]);
         let may_be_margins = written.iter().map(String::is_empty).collect();
         Ok(Self {
-            names: typing::names(&written, line)?,
+            names: names::distinct(&written, line)?,
             may_be_margins,
             is_written,
             rows,

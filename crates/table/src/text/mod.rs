@@ -2,6 +2,7 @@
 
 mod blocks;
 mod body;
+mod cells;
 mod dialect;
 mod encoding;
 mod heading;
@@ -26,13 +27,13 @@ pub(crate) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
     }
     let encoding = encoding::detect(source)?;
     if encoding == encoding_rs::UTF_8 {
-        return read_utf8(source, options);
+        return read_utf8(source, options, None);
     }
     let decoded = match encoding.decode(&source.to_vec()?) {
         (text, _, false) => Source::bytes(text.into_owned()),
         _ => return Err(Error::MixedEncodings),
     };
-    let mut table = read_utf8(&decoded, options)?;
+    let mut table = read_utf8(&decoded, options, None)?;
     let message = format!(
         "The file is not UTF-8 and was read as {}; if its labels look wrong, save it as UTF-8.",
         encoding.name()
@@ -41,9 +42,16 @@ pub(crate) fn read(source: &Source, options: &Options) -> Result<Table, Error> {
     Ok(table)
 }
 
-fn read_utf8(source: &Source, options: &Options) -> Result<Table, Error> {
+/// Reads what the csv crate wrote, whose encoding and dialect need no guessing.
+pub(crate) fn read_standard(source: &Source, options: &Options) -> Result<Table, Error> {
+    read_utf8(source, options, Some(Dialect::STANDARD))
+}
+
+fn read_utf8(source: &Source, options: &Options, known: Option<Dialect>) -> Result<Table, Error> {
     let head = head(source, options.skip.unwrap_or(0).saturating_add(2 * top::SAMPLE))?;
-    let (start, dialect) = dialect(&head, options);
+    let (start, named) = start_of_table(&head, options);
+    let dialect =
+        known.unwrap_or_else(|| sniff::dialect(&head[start..], options.separator.or(named)));
     let standard = [&head[..start], &dialect.standardise(&head[start..])].concat();
     let top = Top::sample(&standard, start, dialect)?;
     let Heading { names, may_be_margins, is_written, rows, start: first_row, mut notes } =
@@ -123,8 +131,8 @@ fn head(source: &Source, lines: usize) -> Result<String, Error> {
     String::from_utf8(bytes).map_err(|_| Error::MixedEncodings)
 }
 
-/// The byte at which the table may start, and its dialect.
-fn dialect(head: &str, options: &Options) -> (usize, Dialect) {
+/// The byte at which the table may start, and the separator if the file names it.
+fn start_of_table(head: &str, options: &Options) -> (usize, Option<u8>) {
     let line_end = if head.contains('\n') { '\n' } else { '\r' };
     let below = |text: &'_ str, lines: usize| {
         text.split_inclusive(line_end).take(lines).map(str::len).sum::<usize>()
@@ -136,7 +144,7 @@ fn dialect(head: &str, options: &Options) -> (usize, Dialect) {
         _ => None,
     };
     start += below(&head[start..], options.skip.unwrap_or(0).max(usize::from(named.is_some())));
-    (start, sniff::dialect(&head[start..], options.separator.or(named)))
+    (start, named)
 }
 
 /// Reads the rows, and once more if a column that began as numbers turns out to hold text.
@@ -144,7 +152,7 @@ fn read_body(source: &Source, start: usize, plan: &mut Plan) -> Result<Body, Err
     loop {
         let mut reader = source.reader()?;
         io::copy(&mut reader.by_ref().take(start as u64), &mut io::sink())?;
-        let body = body::read(reader, plan)?;
+        let body = body::read(reader, source.size(), plan)?;
         if body.columns.iter().all(Option::is_some) {
             return Ok(body);
         }

@@ -19,6 +19,11 @@ impl Record {
         self.fields.iter().filter(|field| !field.is_empty()).count()
     }
 
+    /// Whether it holds dashes in several fields, and nothing else.
+    pub(super) fn is_dashes(&self) -> bool {
+        self.filled() > 1 && self.fields.iter().all(|field| field.is_empty() || is_dash(field))
+    }
+
     /// Whether the fields are 0, 1, 2..., as pandas names the columns of an array.
     pub(super) fn is_numbered(&self) -> bool {
         let fields = &self.fields[usize::from(self.fields[0].is_empty())..];
@@ -48,6 +53,12 @@ impl Record {
 pub(super) fn is_value(field: &str) -> bool {
     let has_unit = || typing::split_unit(field).is_some_and(|(_, unit)| typing::is_symbol(unit));
     is_number(field) || encode::is_date(field) || has_unit()
+}
+
+/// Whether a field is `-`, which says that there is no unit, or a piece of a rule such as `---:`.
+pub(super) fn is_dash(field: &str) -> bool {
+    let dashes = field.trim_matches(':');
+    !dashes.is_empty() && dashes.chars().all(|c| matches!(c, '-' | '=' | '\u{2013}' | '\u{2014}'))
 }
 
 pub(super) fn is_number(field: &str) -> bool {

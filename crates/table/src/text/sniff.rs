@@ -11,25 +11,86 @@ const MARKS: [char; 4] = [',', ';', '\t', '|'];
 /// csv-nose has no setting to leave these out of its separators, and would split dates and addresses at them.
 const NEVER_SEPARATORS: [char; 6] = ['/', '#', '&', '^', '~', '§'];
 const LINES: usize = 60;
+/// Long lines show their separator sooner, so a sample stops at this size once it has [`FEWEST_LINES`].
+const BYTES: usize = 1 << 13;
+const FEWEST_LINES: usize = 12;
 
 pub(super) fn dialect(text: &str, given: Option<u8>) -> Dialect {
-    let lines = text.split(['\n', '\r']).filter(|line| !line.trim().is_empty()).take(LINES);
+    let sample = sample(text);
+    let lines = sample.split(['\n', '\r']).filter(|line| !line.trim().is_empty());
     let lines: Vec<String> = lines.map(without_padding).collect();
-    let sample: String = text.split_inclusive(['\n', '\r']).take(2 * LINES).collect();
-    let mut shown = (lines.join("\n") + "\n").replace(NEVER_SEPARATORS, "_");
+    let shown: String =
+        below_titles(&lines).iter().map(|line| without_wrapping(line) + "\n").collect();
+    let mut shown = shown.replace(NEVER_SEPARATORS, "_");
     // Decimal commas split rows as evenly as a separator does.
-    if b";\t|".iter().any(|&separator| leaves_no_marks(&sample, separator)) {
+    if b";\t|".iter().any(|&separator| leaves_no_marks(sample, separator)) {
         shown = shown.replace(',', ".");
     }
     let found = Sniffer::new().sniff_bytes(shown.as_bytes()).ok().map(|found| found.dialect);
     let is_single = found.as_ref().is_some_and(|found| found.quote == Quote::Some(b'\''));
     let separator = match found.map_or(b',', |found| found.delimiter) {
         _ if is_column_of_values(&lines) => b';',
-        _ if is_spaced(&lines, &sample) => b' ',
+        _ if is_spaced(&lines, sample) => b' ',
         b' ' if is_column_of_phrases(&lines) => b',',
         separator => separator,
     };
-    Dialect { separator: given.unwrap_or(separator), quote: if is_single { b'\'' } else { b'"' } }
+    let [double, single] = b"\"'".map(|quote| Dialect::lenient(given.unwrap_or(separator), quote));
+    // csv-nose also pairs the apostrophes of `'90s` and `5'` within a row, at the cost of its width.
+    if is_single && even_rows(sample, single) >= even_rows(sample, double) {
+        single
+    } else {
+        double
+    }
+}
+
+/// How many rows have the commonest number of fields.
+fn even_rows(sample: &str, dialect: Dialect) -> usize {
+    let mut widths: Vec<usize> = rows(sample, dialect).iter().map(Vec::len).collect();
+    widths.sort_unstable();
+    widths.chunk_by(usize::eq).map(<[usize]>::len).max().unwrap_or(0)
+}
+
+fn rows(sample: &str, dialect: Dialect) -> Vec<Vec<String>> {
+    Records::new(&dialect.standardise(sample), dialect).filter(|row| !row.is_empty()).collect()
+}
+
+/// The first whole lines.
+fn sample(text: &str) -> &str {
+    let (mut end, mut lines, mut long) = (0, 0, 0);
+    for line in text.split_inclusive(['\n', '\r']) {
+        end += line.len();
+        lines += usize::from(!line.trim().is_empty());
+        long += usize::from(line.len() > BYTES / LINES);
+        // Titles above a wide table are short, and must stay a small part of the sample.
+        let is_enough = end >= BYTES && long >= FEWEST_LINES && 5 * long >= 4 * lines;
+        if lines == LINES || is_enough {
+            break;
+        }
+    }
+    &text[..end]
+}
+
+/// A few titles can make csv-nose prefer one column to a wide table. A title has far fewer marks than a row,
+/// and unlike a header it has no mark just as often.
+fn below_titles(lines: &[String]) -> &[String] {
+    let counts = |line: &String| MARKS.map(|mark| line.matches(mark).count());
+    let usual = lines.get(lines.len() * 3 / 4).map_or_default(counts);
+    let is_title = |own: &[usize; 4]| {
+        3 * own.iter().sum::<usize>() < usual.iter().sum()
+            && own.iter().zip(usual).all(|(&own, usual)| own == 0 || own != usual)
+    };
+    &lines[lines.iter().map(counts).take_while(is_title).count()..]
+}
+
+/// csv-nose takes a row such as `'90s;12;6'` for one quoted field, and so the table for one column.
+fn without_wrapping(line: &str) -> String {
+    let is_parting = |c: char| MARKS.contains(&c) || c == ' ';
+    let is_one_field = |inside: &&str| {
+        let opens = |(at, _): (usize, &str)| inside[..at].ends_with(is_parting);
+        inside.contains(is_parting) && !inside.match_indices('\'').any(opens)
+    };
+    let inside = line.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
+    inside.filter(is_one_field).unwrap_or(line).to_owned()
 }
 
 /// csv-nose takes each space of a run for a separator, and misses a quote that follows padding.
@@ -44,9 +105,7 @@ fn without_padding(line: &str) -> String {
 
 /// Whether `separator` splits the rows, and leaves other separators only inside numbers, phrases and titles.
 fn leaves_no_marks(sample: &str, separator: u8) -> bool {
-    let dialect = Dialect { separator, quote: b'"' };
-    let mut rows: Vec<_> = Records::new(&dialect.standardise(sample), dialect).collect();
-    rows.retain(|row| !row.is_empty());
+    let rows = rows(sample, Dialect::lenient(separator, b'"'));
     // This row is below any titles and above any footnote.
     let Some(usual) = rows.get(rows.len() * 3 / 4).filter(|row| row.len() > 1) else {
         return false;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use encode::{Layout, cell};
 
 use super::dialect::Dialect;
-use super::record::{Record, is_number, is_value};
+use super::record::{Record, is_dash, is_number, is_value};
 use super::records::Records;
 use crate::{Error, Options};
 
@@ -213,13 +213,20 @@ impl Top {
     }
 
     /// Whether a record below the header has only units: words above the values, and nothing above the labels.
+    /// Dashes alone are units too, or a rule, unless they are how later rows write a gap.
     pub(super) fn holds_units(&self, index: usize) -> bool {
         let Some(record) = self.records.get(index).filter(|_| index + 3 < self.records.len())
         else {
             return false;
         };
+        if record.is_dashes() {
+            let repeats = |row: &Record| {
+                row.fields.iter().zip(&record.fields).any(|(a, b)| a == b && !a.is_empty())
+            };
+            return !self.records[index + 1..].iter().any(repeats);
+        }
         let fits = |(field, kind): (&String, &Option<bool>)| match kind {
-            _ if matches!(field.as_str(), "" | "-") || field.starts_with(['(', '[']) => true,
+            _ if field.is_empty() || is_dash(field) || field.starts_with(['(', '[']) => true,
             Some(true) => {
                 field != "None"
                     && !cell::is_gap(field)
