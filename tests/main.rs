@@ -1,5 +1,6 @@
 //! End-to-end runs of the `bifocal` binary, one module to a topic.
 
+mod audit;
 mod cases;
 mod command_line;
 mod docs;
