@@ -72,6 +72,7 @@ fn bad_usage_exits_with_two() {
     for (line, cause) in lines {
         folder.refuses(line, 2, &[cause]);
     }
+    folder.refuses("compare warpbreaks.csv", 2, &["--target", "'wool', 'tension' and 'breaks'"]);
     folder.run("fit iris.csv --no-such-flag").exits(2);
     folder.run("fit --help").exits(0);
 }

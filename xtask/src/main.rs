@@ -5,6 +5,8 @@ mod calibrate;
 mod datasets;
 mod dist;
 mod files;
+mod host;
+mod markdown;
 mod release;
 mod reproduce;
 

@@ -4,6 +4,7 @@ use encode::{Column, Skipped};
 use evaluate::{Fold, Part};
 use rayon::prelude::*;
 
+use crate::compare::Decisions;
 use crate::results::Validation;
 use crate::sample::{Rows, Sample};
 use crate::{Error, Progress, Spec, Table};
@@ -29,6 +30,7 @@ pub(crate) struct Outcome<R> {
     pub scored: Vec<usize>,
     /// The held-out rows that it could not, as rows of the sample.
     pub unscored: Vec<Skipped>,
+    pub decisions: Decisions,
     /// One result for each job.
     pub results: Vec<Result<R, Error>>,
 }
@@ -101,13 +103,14 @@ impl<'a> Plan<'a> {
                 })
                 .collect();
             let encoded = encoded.into_iter().collect::<Result<Vec<_>, Error>>()?;
-            outcomes.extend(encoded.iter().map(|(index, (_, test))| {
+            outcomes.extend(encoded.iter().map(|(index, (train, test))| {
                 let rows = &self.folds[*index].test.rows;
                 let of_sample =
                     |skipped: &Skipped| Skipped { row: rows[skipped.row], ..skipped.clone() };
                 Outcome {
                     scored: test.pick(rows),
                     unscored: test.encoded.skipped.iter().map(of_sample).collect(),
+                    decisions: Decisions::of(train),
                     results: Vec::new(),
                 }
             }));
@@ -141,7 +144,7 @@ impl<'a> Plan<'a> {
     fn table(&self, part: &Part) -> Result<Table, Error> {
         let Rows { table, encoded } = &self.sample.rows;
         let table = table.take(&part.rows.iter().map(|&row| encoded.rows[row]).collect::<Vec<_>>());
-        match (&self.sample.options.weights, &part.weights) {
+        match (&self.sample.options.data.weights, &part.weights) {
             (Some(name), Some(weights)) => {
                 Ok(table.with_column(Column::numbers(name, weights.clone()))?)
             }

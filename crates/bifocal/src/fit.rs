@@ -51,6 +51,7 @@ pub(crate) fn assess(
     });
     summary.train = Some(trained.scores(spec)?);
     summary.test = tested.as_ref().map(|tested| tested.scores(spec)).transpose()?;
+    summary.notes.extend(spec.inference.term_tests.then(|| sample.interactions_note()).flatten());
     summary.rows_unscored = test.map(|test| test.encoded.skipped.len());
     if spec.model != ModelKind::Constant {
         for (scores, rows) in [(&summary.train, "training"), (&summary.test, "held-out")] {

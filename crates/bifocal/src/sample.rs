@@ -6,6 +6,7 @@ use design::Dataset;
 use encode::{Encoded, Encoding, Options};
 use likelihood::Family;
 
+use crate::results::ReferenceLevel;
 use crate::{Error, Note, Spec, Table};
 
 /// A table beside its encoded rows.
@@ -26,7 +27,7 @@ impl Rows {
 
     /// The entries of the encoded rows, out of one for each row of the table.
     pub(crate) fn pick<T: Copy>(&self, by_table_row: &[T]) -> Vec<T> {
-        self.encoded.rows.iter().map(|&row| by_table_row[row]).collect()
+        design::pick(by_table_row, &self.encoded.rows)
     }
 
     /// Each encoded row's group in a column, with only the groups that occur in those rows.
@@ -147,6 +148,24 @@ impl Sample {
 
     pub(crate) fn family(&self) -> Family {
         self.encoding.family()
+    }
+
+    pub(crate) fn reference_levels(&self) -> Vec<ReferenceLevel> {
+        let levels = self.encoding.reference_levels().into_iter();
+        levels
+            .map(|(column, level)| ReferenceLevel { column: column.into(), level: level.into() })
+            .collect()
+    }
+
+    /// What the test of a term means where an interaction holds it.
+    pub(crate) fn interactions_note(&self) -> Option<Note> {
+        let terms = self.encoding.terms_in_interactions();
+        let message = format!(
+            "Interactions stay in the model when {} is dropped. Such a test is of the term's effect where the \
+             variables that it interacts with are 0 or at their reference levels, not of its effect overall.",
+            terms.iter().map(|term| format!("'{term}'")).collect::<Vec<_>>().join(" or ")
+        );
+        (!terms.is_empty()).then(|| Note::new("term_in_interaction", message))
     }
 
     /// The positive label of a two-class target.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use bifocal::spec::SpecError;
 use bifocal::table;
+use report::text::listed;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Error {
@@ -12,6 +13,12 @@ pub(crate) enum Error {
     Arguments(#[from] clap::Error),
     #[error(transparent)]
     Spec(#[from] SpecError),
+    #[error(
+        "{}; the columns are {}",
+        SpecError::NoTarget,
+        listed(columns.iter().map(|name| format!("'{name}'")))
+    )]
+    NoTarget { columns: Vec<String> },
     #[error("{first} and {second} both name '{}': give each its own file", path.display())]
     SharedOutput { first: &'static str, second: &'static str, path: PathBuf },
     #[error("standard input (-) can hold only one table: give DATA or --test as a file")]
@@ -30,9 +37,11 @@ impl Error {
     /// Whether the flags are at fault, rather than a file or its contents.
     pub(crate) fn is_usage(&self) -> bool {
         match self {
-            Self::Arguments(_) | Self::Spec(_) | Self::SharedOutput { .. } | Self::SharedStdin => {
-                true
-            }
+            Self::Arguments(_)
+            | Self::Spec(_)
+            | Self::NoTarget { .. }
+            | Self::SharedOutput { .. }
+            | Self::SharedStdin => true,
             Self::Analysis(error) => error.is_usage(),
             Self::File(_) | Self::TestFile(_) | Self::Stdout(_) => false,
         }

@@ -48,11 +48,11 @@ impl Example {
             .as_deref()
             .and_then(|formula| formula.split_once('~'))
             .map_or("", |sides| sides.0);
-        if [data.target.as_str(), left_side.trim()]
+        if [data.target.as_deref().unwrap_or_default(), left_side.trim()]
             .iter()
             .all(|named| named.is_empty() || *named == self.target)
         {
-            data.target = self.target.into();
+            data.target = Some(self.target.into());
             data.family = data.family.take().or(self.family.map(String::from));
         }
     }

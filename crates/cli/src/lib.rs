@@ -9,7 +9,9 @@ mod input;
 mod output;
 mod plan;
 mod progress;
+mod provenance;
 mod run;
+mod save;
 
 use std::process::ExitCode;
 

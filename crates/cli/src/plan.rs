@@ -12,7 +12,7 @@ use crate::args::{
     FittingArgs, Format, PredictArgs,
 };
 use crate::error::Error;
-use crate::input::Input;
+use crate::input::{self, Input, Tables};
 
 /// Everything that one run will do.
 pub(crate) struct Plan {
@@ -22,6 +22,7 @@ pub(crate) struct Plan {
     /// 0 for one per core.
     pub(crate) threads: usize,
     pub(crate) shows_progress: bool,
+    pub(crate) is_quiet: bool,
 }
 
 pub(crate) enum Task {
@@ -63,6 +64,7 @@ impl Plan {
             threads: common.threads.map_or(0, usize::from),
             // Log lines would tear a bar.
             shows_progress: !common.quiet && common.verbose == 0,
+            is_quiet: common.quiet,
         })
     }
 }
@@ -77,7 +79,7 @@ fn explore(ExploreArgs { table, data, file, page }: ExploreArgs) -> Result<(Task
 fn fit(args: FitArgs, common: &CommonArgs) -> Result<(Task, Files), Error> {
     let (spec, files) = fitting(args.fitting, common)?;
     let spec = spec.using(args.model, args.method);
-    spec.validate_fit()?;
+    spec.validate_fit().map_err(|error| with_columns(error, &files))?;
     if args.save_draws.is_some() && spec.method() != Some(Method::Bayes) {
         let fits = spec.candidate().to_string();
         return Err(SpecError::NotHonoured {
@@ -93,7 +95,7 @@ fn fit(args: FitArgs, common: &CommonArgs) -> Result<(Task, Files), Error> {
 fn compare(args: CompareArgs, common: &CommonArgs) -> Result<(Task, Files), Error> {
     let (mut spec, files) = fitting(args.fitting, common)?;
     spec.validation.models = args.models;
-    spec.validate_compare(files.test.is_some())?;
+    spec.validate_compare(files.test.is_some()).map_err(|error| with_columns(error, &files))?;
     let tables = [
         ("--effects", spec.extras.effects),
         ("--audit", !spec.extras.audit.is_empty()),
@@ -138,6 +140,16 @@ fn fitting(args: FittingArgs, common: &CommonArgs) -> Result<(Spec, Files), Erro
     spec.prior.from = files.model.as_ref().map(Model::load).transpose()?.map(Arc::new);
     files.options.like = spec.prior.from.as_ref().map(|earlier| earlier.layout().clone());
     Ok((spec, files))
+}
+
+/// Offers the table's columns to someone who named no target, if it can be read.
+fn with_columns(error: SpecError, files: &Files) -> Error {
+    match (error == SpecError::NoTarget).then(|| input::read(files)) {
+        Some(Ok(Tables { data, .. })) => Error::NoTarget {
+            columns: data.columns().iter().map(|column| column.name.clone()).collect(),
+        },
+        _ => error.into(),
+    }
 }
 
 fn data_spec(args: DataArgs, input: &Input) -> DataSpec {

@@ -1,13 +1,15 @@
 //! Carries out a plan.
 
-use bifocal::{Fit, Progress, table};
-use report::{Provenance, Report};
+use bifocal::{Fit, Progress};
+use report::Report;
 
 use crate::error::Error;
 use crate::input::{self, Tables};
 use crate::output;
-use crate::plan::{Files, Plan, Task};
+use crate::plan::{Plan, Task};
 use crate::progress::Bar;
+use crate::provenance::provenance;
+use crate::save::save;
 
 /// How a run that printed its result ended.
 pub(crate) enum Outcome {
@@ -26,8 +28,13 @@ fn work(plan: &Plan) -> Result<Outcome, Error> {
     let deliver = |report: Report, seed: Option<u64>, fit: Option<&Fit>| {
         bar.clear();
         // Files come first, so that a pager cannot hold them up; failing to write one loses no result.
-        let saved = save(&plan.files, report, &output::provenance(seed, checksums), fit);
-        output::print(report, plan.format).and(saved)
+        let mut written = String::new();
+        let saved = save(&plan.files, report, &provenance(seed, checksums), fit, &mut written);
+        let printed = output::print(report, plan.format);
+        if !plan.is_quiet {
+            output::to_stderr(&written);
+        }
+        printed.and(saved)
     };
     let converged = match &plan.task {
         Task::Explore(spec) => {
@@ -61,30 +68,4 @@ fn work(plan: &Plan) -> Result<Outcome, Error> {
         }
     };
     Ok(if converged { Outcome::Done } else { Outcome::FailedChecks })
-}
-
-fn save(
-    files: &Files,
-    report: Report,
-    provenance: &Provenance,
-    fit: Option<&Fit>,
-) -> Result<(), Error> {
-    if files.outputs().is_empty() {
-        return Ok(());
-    }
-    output::guard_writes();
-    let inputs = files.inputs();
-    if let (Some(path), Some(fit)) = (&files.save, fit) {
-        fit.model.save(path)?;
-    }
-    if let (Some(path), Some(draws)) =
-        (&files.save_draws, fit.and_then(|fit| fit.summary.draws.as_ref()))
-    {
-        table::write(&draws.to_table()?, path, &inputs)?;
-    }
-    if let Some(path) = &files.report {
-        let page = report.html(provenance);
-        table::write_atomically(path, &inputs, |out| out.write_all(page.as_bytes()))?;
-    }
-    Ok(())
 }

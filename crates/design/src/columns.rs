@@ -140,6 +140,7 @@ impl Dataset {
     }
 }
 
-fn pick(values: &[f64], rows: &[usize]) -> Vec<f64> {
+/// The values in the given rows.
+pub fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
     rows.iter().map(|&row| values[row]).collect()
 }

@@ -16,7 +16,7 @@ mod scaling;
 mod tests;
 
 pub use block::{BLOCK_ROWS, Block, Element, Spread};
-pub use columns::{Column, Columns, Dataset};
+pub use columns::{Column, Columns, Dataset, pick};
 pub use matrix::{DENSE_SHARE, Matrix};
 pub use operator::{Operator, SparseRow};
 pub use scaling::{ColumnScale, Scaling, mean_and_sd};

@@ -5,11 +5,13 @@
 
 mod density;
 mod presence;
+mod quantiles;
 mod screening;
 mod summary;
 
 pub use density::Density;
 pub use presence::Presence;
+pub use quantiles::quantiles;
 pub use screening::{Feature, features, screen, top_features};
 pub use summary::Summary;
 

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::observations;
+use crate::quantiles::{quantile, total_weight};
 
 /// Moments and quartiles of a column. Quartiles interpolate as R's default (type 7) does.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -42,30 +43,9 @@ impl Summary {
         let mean = min + pairs.iter().map(|(x, weight)| (x - min) * weight).sum::<f64>() / count;
         let squares: f64 = pairs.iter().map(|(x, weight)| (x - mean).powi(2) * weight).sum();
         let sd = (count > 1.0).then(|| (squares / (count - 1.0)).sqrt());
-        let [lower_quartile, median, upper_quartile] = [0.25, 0.5, 0.75].map(|share| {
-            let position = share * (count - 1.0).max(0.0);
-            let below = select(&mut pairs, position.floor());
-            below + position.fract() * (select(&mut pairs, position.ceil()) - below)
-        });
+        let [lower_quartile, median, upper_quartile] =
+            [0.25, 0.5, 0.75].map(|level| quantile(&mut pairs, level));
         Some(Self { count, nonzero, mean, sd, min, lower_quartile, median, upper_quartile, max })
-    }
-}
-
-fn total_weight(pairs: &[(f64, f64)]) -> f64 {
-    pairs.iter().map(|pair| pair.1).sum()
-}
-
-/// The value at a position, from 0, of the sorted and expanded data, in linear time.
-fn select(pairs: &mut [(f64, f64)], position: f64) -> f64 {
-    let (below, &mut (value, weight), above) =
-        pairs.select_nth_unstable_by(pairs.len() / 2, |a, b| a.0.total_cmp(&b.0));
-    let weight_below = total_weight(below);
-    if position < weight_below {
-        select(below, position)
-    } else if position < weight_below + weight || above.is_empty() {
-        value
-    } else {
-        select(above, position - (weight_below + weight))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Learns an encoding from a small table, and applies it to new rows.
 
-use encode::{Column, Encoding, Options, Table};
+use encode::{Column, DataSpec, Encoding, Table};
 
 fn main() -> Result<(), encode::Error> {
     let training = Table::new(vec![
@@ -9,8 +9,8 @@ fn main() -> Result<(), encode::Error> {
         Column::text("stayed", ["no", "yes", "no", "no", "yes", "yes"]),
     ])?;
     let options =
-        Options { formula: Some("stayed ~ log(income) + plan".into()), ..Options::default() };
-    let (encoding, _) = Encoding::learn(&training, &options)?;
+        DataSpec { formula: Some("stayed ~ log(income) + plan".into()), ..DataSpec::default() };
+    let (encoding, _) = Encoding::learn(&training, &options.into())?;
     println!("{} model of {:?}", encoding.family().name(), encoding.terms());
 
     let new = Table::new(vec![

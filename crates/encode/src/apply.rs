@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use design::{Columns, Dataset};
+use design::{Columns, Dataset, pick};
 use rayon::prelude::*;
 
-use crate::column::pick;
 use crate::note::{count_rows, list, quoted};
 use crate::variable::{Cells, Frame, Reading};
 use crate::{Encoding, Error, Note, Table, target};

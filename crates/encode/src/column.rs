@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use design::pick;
+
 use crate::cell;
 
 /// A named column. Cloning shares its values.
@@ -132,6 +134,12 @@ impl Column {
         Self::new(name, Values::Text(Text::intern(keys, |&label| label.to_owned())))
     }
 
+    /// Whether its name is one that pandas, R, Spark or a reader gives a column that has none.
+    pub fn is_unnamed(&self) -> bool {
+        self.name.to_lowercase().starts_with("unnamed")
+            || matches!(self.name.as_str(), "" | "#" | "...1" | "__index_level_0__" | "_c0")
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         match &self.values {
@@ -204,10 +212,6 @@ impl Column {
         };
         Self { name: self.name.clone(), values, rows_counted: self.rows_counted }
     }
-}
-
-pub(crate) fn pick<T: Copy>(values: &[T], rows: &[usize]) -> Vec<T> {
-    rows.iter().map(|&row| values[row]).collect()
 }
 
 fn counts_rows(numbers: &[f64]) -> bool {

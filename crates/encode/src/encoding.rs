@@ -77,6 +77,29 @@ impl Encoding {
         self.terms.groups()
     }
 
+    /// The terms that are also part of an interaction.
+    pub fn terms_in_interactions(&self) -> Vec<String> {
+        self.terms.in_interactions()
+    }
+
+    /// Each category whose other levels are contrasted with its first, and that level.
+    pub fn reference_levels(&self) -> Vec<(&str, &str)> {
+        let contrasted = self.terms.contrasted();
+        let variables =
+            self.variables.iter().filter(|variable| contrasted.contains(&*variable.name));
+        variables
+            .filter_map(|variable| Some((&*variable.name, &**variable.levels()?.first()?)))
+            .collect()
+    }
+
+    /// The column that names each row, if the training table had one that the model does not use.
+    pub fn key(&self) -> Option<&str> {
+        // It is the only column that is read as text without being used, and it comes last.
+        let name = self.layout.text.last()?;
+        let is_used = self.variables.iter().any(|variable| variable.name == *name);
+        (!is_used && self.layout.target.as_ref() != Some(name)).then_some(name)
+    }
+
     /// The columns that prediction needs.
     pub fn variables(&self) -> &[Variable] {
         &self.variables

@@ -42,15 +42,17 @@ pub enum Error {
     )]
     UnknownPositive { label: String, column: String, labels: Vec<String> },
     #[error(
-        "dropping rows with gaps would leave {left} of {rows} rows (gaps by column: {}); use --missing impute, or --drop those columns",
-        by_column(gaps)
+        "dropping rows with gaps would leave {left} of {rows} rows (gaps by column: {}); {}",
+        by_column(gaps),
+        remedy(*can_impute)
     )]
-    MostRowsIncomplete { left: usize, rows: usize, gaps: Vec<(String, usize)> },
+    MostRowsIncomplete { left: usize, rows: usize, gaps: Vec<(String, usize)>, can_impute: bool },
     #[error(
-        "dropping rows with gaps would remove every row of class '{class}' (gaps by column: {}); use --missing impute, or --drop those columns",
-        by_column(gaps)
+        "dropping rows with gaps would remove every row of class '{class}' (gaps by column: {}); {}",
+        by_column(gaps),
+        remedy(*can_impute)
     )]
-    ClassIncomplete { class: String, gaps: Vec<(String, usize)> },
+    ClassIncomplete { class: String, gaps: Vec<(String, usize)>, can_impute: bool },
     #[error("no column is left to predict from{}", why_none(set_aside))]
     NoPredictors { set_aside: Vec<String> },
     /// `span` counts the bytes of `formula`.
@@ -73,6 +75,14 @@ fn offer(nearest: Option<&str>, names: &[String]) -> String {
         || format!("the columns are {}", quoted(names)),
         |name| format!("did you mean '{name}'?"),
     )
+}
+
+fn remedy(can_impute: bool) -> &'static str {
+    if can_impute {
+        "use --missing impute, or --drop those columns"
+    } else {
+        "a gap in --cluster or --time cannot be filled, so complete that column or leave out the flag"
+    }
 }
 
 fn why_none(set_aside: &[String]) -> String {

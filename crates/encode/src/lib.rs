@@ -31,6 +31,6 @@ pub use date::{DateOrder, is_date};
 pub use encoding::Encoding;
 pub use error::Error;
 pub use note::Note;
-pub use options::{Missing, Options};
+pub use options::{DataSpec, Missing, Options};
 pub use table::{Groups, Layout, Table};
 pub use variable::{Kind, Variable};

@@ -12,12 +12,12 @@ pub enum Missing {
     Impute,
 }
 
-/// The data flags. Each field is named after its flag.
+/// How a table becomes predictors and an outcome. Each field is named after its flag.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Options {
+pub struct DataSpec {
     /// The column to predict. The left side of `formula` can name it instead.
     pub target: Option<String>,
-    /// One of `likelihood::Family::NAMES`; by default it follows from the target.
+    /// One of `likelihood::Family::NAMES`; by default it follows from the target's values.
     pub family: Option<String>,
     /// The positive label of a two-class target.
     pub positive: Option<String>,
@@ -35,8 +35,23 @@ pub struct Options {
     pub formula: Option<String>,
     /// Keeps only the indicators present in more than this many positive rows.
     pub screen: Option<usize>,
-    /// Fits without an intercept, so the first category gets an indicator for every level.
+    /// Fits without an intercept or centring, so the first category gets an indicator for every level.
     pub no_intercept: bool,
+}
+
+impl DataSpec {
+    /// The defaults, for the given target.
+    pub fn target(name: impl Into<String>) -> Self {
+        Self { target: Some(name.into()), ..Self::default() }
+    }
+}
+
+/// The data flags, and the columns that an analysis needs for something other than predicting.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Options {
+    /// The data flags.
+    #[serde(flatten)]
+    pub data: DataSpec,
     /// Columns to audit, which stay out of the model.
     pub audit: Vec<String>,
     /// A column of groups. It is no predictor unless kept, and rows without a group are dropped.
@@ -45,9 +60,8 @@ pub struct Options {
     pub time: Option<String>,
 }
 
-impl Options {
-    /// The defaults, for the given target.
-    pub fn target(name: impl Into<String>) -> Self {
-        Self { target: Some(name.into()), ..Self::default() }
+impl From<DataSpec> for Options {
+    fn from(data: DataSpec) -> Self {
+        Self { data, ..Self::default() }
     }
 }

@@ -31,7 +31,7 @@ pub struct Table {
 pub struct Layout {
     /// Every column, in order. A file with no header takes these names.
     pub names: Vec<String>,
-    /// The columns that hold labels, however much they look like numbers.
+    /// The columns that hold labels or a key, however much they look like numbers.
     pub text: Vec<String>,
     /// The target, which a prediction file may lack.
     pub target: Option<String>,

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use design::pick;
 use serde::{Deserialize, Serialize};
 
-use crate::column::pick;
 use crate::labels::{self, GAP_LEVEL, Matcher};
 use crate::note::list;
 use crate::{

@@ -2,10 +2,9 @@
 
 use std::io::{self, Write};
 
-use bifocal::results::{Coefficient, Entry, Estimate, FitSummary, METRICS, Predicted, Scores};
+use bifocal::results::{Coefficient, Entry, Estimate, FitSummary, Key, METRICS, Predicted, Scores};
 use bifocal::table::{Table, write_csv};
-use bifocal::{Comparison, Diagnosis, Exploration, Predictions};
-use encode::Column;
+use bifocal::{Column, Comparison, Diagnosis, Exploration, Predictions};
 
 use crate::Report;
 use crate::sections::{AUDIT_FIGURES, standing};
@@ -195,7 +194,7 @@ fn variables_of(diagnosis: &Diagnosis) -> Vec<Column> {
 }
 
 fn rows_of(predictions: &Predictions) -> Vec<Column> {
-    let Predictions { classes, rows, .. } = predictions;
+    let Predictions { classes, key, rows, .. } = predictions;
     let mut columns = vec![if classes.is_empty() {
         numbers("prediction", rows, |row| {
             if let Predicted::Number(value) = row.value? { Some(value) } else { None }
@@ -213,5 +212,10 @@ fn rows_of(predictions: &Predictions) -> Vec<Column> {
     columns.push(numbers("lower", rows, |row| Some(row.interval?[0])));
     columns.push(numbers("upper", rows, |row| Some(row.interval?[1])));
     columns.push(text("reason", rows, |row| row.reason.as_deref()));
+    if let Some(Key { column, values }) = key {
+        let is_taken = columns.iter().any(|other| other.name == *column);
+        let name = if is_taken { format!("input_{column}") } else { column.clone() };
+        columns.insert(0, text(&name, values, Option::as_deref));
+    }
     columns
 }

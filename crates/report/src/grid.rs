@@ -1,6 +1,6 @@
 //! A table for people, built a column at a time.
 
-use crate::text::{count, significant};
+use crate::text::{count, separated, significant};
 
 /// What stands for a value that is undefined.
 const UNDEFINED: &str = "-";
@@ -107,9 +107,14 @@ pub(crate) fn with_interval(value: f64, bounds: Option<(f64, f64)>) -> String {
     // A narrow interval gets the digits that tell its ends apart.
     let narrowness = bounds.map_or(0.0, |(lower, upper)| (value / (upper - lower)).abs().log10());
     let extra = if narrowness.is_finite() { narrowness.clamp(0.0, 6.0) as usize } else { 0 };
-    let short = |value| significant(value, 3 + extra);
+    let short = |value| separated(&significant(value, 3 + extra));
     match bounds {
         Some((lower, upper)) => format!("{} ({} to {})", short(value), short(lower), short(upper)),
         None => short(value),
     }
+}
+
+#[test]
+fn a_large_ratio_has_its_thousands_separated() {
+    assert_eq!(with_interval(12_345.6, Some((0.5, 2_345_678.0))), "12,346 (0.500 to 2,345,678)");
 }

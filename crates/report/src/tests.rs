@@ -1,7 +1,7 @@
 //! Reports of results built by hand.
 
 use bifocal::results::{
-    Coefficient, Diagnostics, Draws, FitSummary, Predicted, Prediction, Variable,
+    Coefficient, Diagnostics, Draws, FitSummary, Key, Predicted, Prediction, Variable,
 };
 use bifocal::{Diagnosis, Note, Predictions};
 use mcmc_draws::diagnostics::summarise;
@@ -126,13 +126,14 @@ fn predictions_have_one_csv_row_each_and_no_formula() {
     let predictions = Predictions {
         classes: vec!["-1".into(), "=A1".into()],
         level: 0.9,
+        key: Some(Key { column: "reason".into(), values: vec![Some("=B1".into()), None] }),
         rows,
         notes: Vec::new(),
     };
     let mut csv = Vec::new();
     Report::Predictions(&predictions).write_csv(&mut csv).unwrap();
-    let expected = "prediction,probability_-1,probability_=A1,lower,upper,reason\n\
-                    '=A1,0.25,0.75,0.5,0.875,\n\
-                    ,,,,,\"a gap, in 'age'\"\n";
+    let expected = "input_reason,prediction,probability_-1,probability_=A1,lower,upper,reason\n\
+                    '=B1,'=A1,0.25,0.75,0.5,0.875,\n\
+                    ,,,,,,\"a gap, in 'age'\"\n";
     assert_eq!(String::from_utf8(csv).unwrap(), expected);
 }

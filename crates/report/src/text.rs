@@ -53,14 +53,34 @@ pub(crate) fn shortest(value: f64, digits: usize) -> String {
 
 /// A whole number with its thousands separated.
 pub fn count(value: usize) -> String {
-    let digits = value.to_string();
+    separated(&value.to_string())
+}
+
+/// A written number with its thousands separated.
+pub(crate) fn separated(number: &str) -> String {
+    let (sign, rest) = number.split_at(usize::from(number.starts_with('-')));
+    let (digits, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
     let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
+    format!("{sign}{}{rest}", groups.join(","))
 }
 
 /// A count and its noun: "1 row", "1,200 rows".
 pub(crate) fn counted(value: usize, noun: &str) -> String {
     format!("{} {noun}{}", count(value), if value == 1 { "" } else { "s" })
+}
+
+/// "a", "a and b", "a, b and c"; a long list ends with a count of the rest.
+pub fn listed<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
+    const SHOWN: usize = 20;
+    let mut items: Vec<String> = items.into_iter().map(|item| item.as_ref().into()).collect();
+    if items.len() > SHOWN + 1 {
+        let rest = items.split_off(SHOWN).len();
+        items.push(format!("{rest} more"));
+    }
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
 }
 
 /// A share between 0 and 1 as a percentage.
@@ -94,6 +114,10 @@ mod tests {
         assert_eq!(shown.map(|value| significant(value, 4)), expected);
         assert_eq!([100.0, 0.25, 2e-9].map(|value| shortest(value, 4)), ["100", "0.25", "2e-9"]);
         assert_eq!([0, 999, 1000, 1234567].map(count), ["0", "999", "1,000", "1,234,567"]);
+        assert_eq!(
+            ["-12345.678", "4.5e10", "inf"].map(separated),
+            ["-12,345.678", "4.5e10", "inf"]
+        );
     }
 
     #[test]

@@ -29,23 +29,15 @@ impl Machine {
             words.next().zip(words.next()).with_context(|| format!("no version in '{line}'"))
         };
         let load = std::fs::read_to_string("/proc/loadavg").context("the benchmark needs Linux")?;
-        let model = proc_field("/proc/cpuinfo", "model name");
         Ok(Self {
             started: output(Command::new("date").args(["-u", "+%F %T UTC"]))?,
-            processor: model.unwrap_or_else(|| std::env::consts::ARCH.into()),
+            processor: crate::host::processor(),
             cores: std::thread::available_parallelism()?.get(),
             vector_path: lanes::paths()[0].0.into(),
             load_average: load.split(' ').next().unwrap_or_default().parse()?,
             versions: [version(binary)?, version(Path::new("rustc"))?].into(),
         })
     }
-}
-
-/// The value on a `name: value` line of one of Linux's status files.
-pub(super) fn proc_field(file: &str, name: &str) -> Option<String> {
-    let text = std::fs::read_to_string(file).ok()?;
-    let (_, value) = text.lines().find(|line| line.starts_with(name))?.split_once(':')?;
-    Some(value.trim().into())
 }
 
 /// Converts Linux's count of kibibytes.

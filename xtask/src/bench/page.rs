@@ -4,6 +4,7 @@ use super::figure::{Figure, Row};
 use super::machine::Machine;
 use super::record::Record;
 use super::sections::{RATIO, SECTIONS, Section};
+use crate::markdown::table;
 
 const NOT_MEASURED: &str = "not measured";
 
@@ -97,13 +98,4 @@ fn run_line((run, number): (&Machine, usize)) -> String {
          {load_average} at the start. {}.\n",
         versions.join(", ")
     )
-}
-
-fn table(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
-    let line = |mut cells: Vec<String>| {
-        cells.resize(header.len(), String::new());
-        format!("| {} |\n", cells.join(" | "))
-    };
-    let top = [header.iter().map(|&name| name.into()).collect(), vec!["---".into(); header.len()]];
-    top.into_iter().chain(rows).map(line).collect()
 }

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::agreement::Quantity;
-use super::machine::{megabytes, proc_field};
+use super::machine::megabytes;
 use super::repeat::{Repeat, Timed};
 use super::tables::Files;
 use super::{CORES, python};
@@ -189,7 +189,7 @@ impl Process {
             return Ok(Answer { seconds: limit, ..Answer::default() });
         };
         let process_seconds = start.elapsed().as_secs_f64();
-        let peak = proc_field(&format!("/proc/{}/status", self.child.id()), "VmHWM");
+        let peak = crate::host::proc_field(&format!("/proc/{}/status", self.child.id()), "VmHWM");
         let done = self.next_event(PREPARATION_LIMIT)?.context("the fit was never summarised")?;
         Ok(Answer {
             seconds: stopped["seconds"].as_f64().context("the fit has no time")?,

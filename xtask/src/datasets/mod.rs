@@ -42,10 +42,9 @@ impl Workload {
     fn new((train, test): (Table, Table), family: &str, simulated: bool) -> Self {
         let has_gaps = train.columns().iter().chain(test.columns()).any(|column| column.gaps() > 0);
         let data = DataSpec {
-            target: TARGET.into(),
             family: Some(family.into()),
             missing: if has_gaps { Missing::Impute } else { Missing::Drop },
-            ..DataSpec::default()
+            ..DataSpec::target(TARGET)
         };
         Self { train, test, data, simulated }
     }

@@ -34,10 +34,7 @@ impl Page {
 
     /// A table under `header`, whose cells are separated by ` | `.
     pub(super) fn table(&mut self, header: &str, rows: impl IntoIterator<Item = Vec<String>>) {
-        let rule = vec!["---"; header.split(" | ").count()].join(" | ");
-        let body = rows.into_iter().map(|cells| cells.join(" | "));
-        let lines = [header.to_owned(), rule].into_iter().chain(body);
-        self.text(lines.map(|line| format!("| {line} |\n")).collect::<String>());
+        self.text(crate::markdown::table(&Vec::from_iter(header.split(" | ")), rows));
     }
 
     pub(super) fn figure(&mut self, stem: &str, description: &str) {
@@ -112,10 +109,5 @@ fn verdict(passed: bool) -> String {
 
 /// `a`, `a and b`, `a, b and c`, or `none`.
 pub(super) fn listed<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
-    let items: Vec<String> = items.into_iter().map(|item| item.as_ref().to_owned()).collect();
-    match items.as_slice() {
-        [] => "none".into(),
-        [only] => only.clone(),
-        [rest @ .., last] => format!("{} and {last}", rest.join(", ")),
-    }
+    Some(report::text::listed(items)).filter(|list| !list.is_empty()).unwrap_or("none".into())
 }

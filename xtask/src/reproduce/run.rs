@@ -102,8 +102,6 @@ impl Run {
 
 /// The processor and the number of its threads, which every documented time needs beside it.
 pub(super) fn machine() -> String {
-    let details = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-    let model = details.lines().find_map(|line| line.strip_prefix("model name")?.split_once(": "));
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
-    format!("{threads} threads of {}", model.map_or(std::env::consts::ARCH, |(_, name)| name))
+    format!("{threads} threads of {}", crate::host::processor())
 }

@@ -1,8 +1,10 @@
 //! Several models on the same held-out rows.
 
+mod decisions;
 mod pooling;
 mod ranking;
 
+pub(crate) use decisions::Decisions;
 use encode::Skipped;
 use evaluate::HeldOut;
 
@@ -114,7 +116,9 @@ fn in_folds(
         fit_to_all_rows(spec, sample)
     });
     let unscored: Vec<&Skipped> = outcomes.iter().flat_map(|outcome| &outcome.unscored).collect();
-    let (rows_unscored, notes) = (unscored.len(), Vec::from_iter(unscored_note(&unscored, sample)));
+    let rows_unscored = unscored.len();
+    let decided = decisions::note(sample, outcomes.iter().map(|outcome| &outcome.decisions));
+    let notes = decided.into_iter().chain(unscored_note(&unscored, sample)).collect();
     let folds = (!is_split).then(|| by_scored_row(&outcomes, |fold, _| fold as u32));
     let groups =
         spec.inference.cluster.as_ref().map(|name| sample.rows.groups(name)).transpose()?;

@@ -77,6 +77,7 @@ pub(crate) fn heading(sample: &Sample, spec: &Spec) -> FitSummary {
         classes: sample.encoding.classes().to_vec(),
         threshold: positive.is_some().then(|| spec.threshold()),
         positive,
+        reference_levels: sample.reference_levels(),
         rows_read: sample.rows.table.rows(),
         rows_used: data.x.rows,
         total_weight: data.weights.is_some().then(|| data.total_weight()),

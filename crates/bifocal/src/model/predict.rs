@@ -3,7 +3,7 @@
 use evaluate::predicted_class;
 
 use super::Model;
-use crate::results::{Predicted, Prediction};
+use crate::results::{Key, Predicted, Prediction};
 use crate::spec::{SpecError, check_fraction};
 use crate::{Error, Note, Predictions, Table};
 
@@ -52,7 +52,14 @@ impl Model {
         }
         let notes =
             table.notes.iter().cloned().chain(encoded.notes).chain(self.caveats()).collect();
-        Ok(Predictions { classes: self.encoding.classes().to_vec(), level, rows, notes })
+        let (classes, key) = (self.encoding.classes().to_vec(), self.key(table));
+        Ok(Predictions { classes, level, key, rows, notes })
+    }
+
+    fn key(&self, table: &Table) -> Option<Key> {
+        let column = table.get(self.encoding.key()?)?;
+        let value = |row| (!column.is_gap(row)).then(|| column.cell(row).into_owned());
+        Some(Key { column: column.name.clone(), values: (0..table.rows()).map(value).collect() })
     }
 
     fn caveats(&self) -> impl Iterator<Item = Note> {

@@ -27,6 +27,15 @@ pub struct Coefficient {
     pub mixing: Option<Mixing>,
 }
 
+/// The level of a category that its other levels are contrasted with.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ReferenceLevel {
+    /// The category.
+    pub column: String,
+    /// The level that has no coefficient.
+    pub level: String,
+}
+
 /// How well the chains explored one quantity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Mixing {

@@ -13,12 +13,12 @@ pub use comparison::{Comparison, Entry, Standing, Validation};
 pub use diagnosis::{Diagnosis, Variable};
 pub use eda::{Density, Presence, Summary as NumberSummary};
 pub use encode::Note;
-pub use estimates::{Coefficient, Diagnostics, Draws, Mixing, Ratios, TermTest};
+pub use estimates::{Coefficient, Diagnostics, Draws, Mixing, Ratios, ReferenceLevel, TermTest};
 pub use evaluate::{
     CalibrationBin, ClassScores, Confusion, Estimate, Gap, GroupAudit, Loo, METRICS, Metric,
     RocPoint, Scores,
 };
 pub use exploration::{ColumnSummary, Exploration, Feature, Features, LevelCount, TargetSummary};
 pub use mcmc_draws::diagnostics::{Summary as DrawSummary, autocorrelation};
-pub use predictions::{Predicted, Prediction, Predictions};
+pub use predictions::{Key, Predicted, Prediction, Predictions};
 pub use summary::{Fit, FitSummary, OtherSide, Plots, Roc, Seconds, Trial, Tuning};

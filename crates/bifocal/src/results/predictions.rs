@@ -11,10 +11,21 @@ pub struct Predictions {
     pub classes: Vec<String>,
     /// The coverage of the intervals.
     pub level: f64,
+    /// The column that names the rows, if the fit set one aside and the table has it.
+    pub key: Option<Key>,
     /// The predictions.
     pub rows: Vec<Prediction>,
     /// What the reader should know, such as how many rows have no prediction and why.
     pub notes: Vec<Note>,
+}
+
+/// A column to join predictions on.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct Key {
+    /// Its name.
+    pub column: String,
+    /// Its text in each row; `None` for a gap.
+    pub values: Vec<Option<String>>,
 }
 
 /// The prediction for one row.
@@ -44,8 +55,9 @@ impl Serialize for Predictions {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let rows: Vec<_> =
             self.rows.iter().map(|row| Labelled { row, classes: &self.classes }).collect();
-        let mut object = serializer.serialize_struct("Predictions", 2)?;
+        let mut object = serializer.serialize_struct("Predictions", 3)?;
         object.serialize_field("predictions", &rows)?;
+        object.serialize_field("key", &self.key)?;
         object.serialize_field("notes", &self.notes)?;
         object.end()
     }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{
     Audit, CalibrationBin, Coefficient, Diagnostics, Draws, Loo, Note, PredictiveChecks, Ratios,
-    RocPoint, Scores, TermTest,
+    ReferenceLevel, RocPoint, Scores, TermTest,
 };
 use crate::Model;
 use crate::spec::ModelKind;
@@ -57,7 +57,9 @@ pub struct FitSummary {
     pub hidden: Option<Vec<usize>>,
     /// The coefficients of a linear model.
     pub coefficients: Vec<Coefficient>,
-    /// Their exponentials, where those are odds or rate ratios.
+    /// The level that each category's terms are contrasted with.
+    pub reference_levels: Vec<ReferenceLevel>,
+    /// The coefficients' exponentials, where those are odds or rate ratios.
     pub ratios: Option<Ratios>,
     /// Likelihood-ratio tests, on request.
     pub term_tests: Vec<TermTest>,

@@ -135,18 +135,6 @@ choice! {
     }
 }
 
-choice! {
-    /// What happens to a row with a gap in a predictor.
-    #[derive(Default)]
-    Missing, "treatment of gaps" {
-        /// The row is dropped and counted.
-        #[default]
-        Drop = "drop",
-        /// The gap becomes the training median, or a level of its own.
-        Impute = "impute",
-    }
-}
-
 /// A model with its method, written `glm:bayes` or `boost`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Candidate {

@@ -3,28 +3,14 @@
 use encode::{Encoding, Options};
 
 use super::validate::conflict;
-use super::{Candidate, Method, Missing, ModelKind, Spec, SpecError};
+use super::{Candidate, Method, ModelKind, Spec, SpecError};
 use crate::{Error, Model};
 
 impl Spec {
     /// The settings that decide the encoding.
     pub(crate) fn options(&self) -> Options {
-        let data = self.data.clone();
         Options {
-            target: Some(data.target).filter(|target| !target.is_empty()),
-            family: data.family,
-            positive: data.positive,
-            drop: data.drop,
-            keep: data.keep,
-            categorical: data.categorical,
-            missing: match data.missing {
-                Missing::Drop => encode::Missing::Drop,
-                Missing::Impute => encode::Missing::Impute,
-            },
-            weights: data.weights,
-            formula: data.formula,
-            screen: data.screen,
-            no_intercept: data.no_intercept,
+            data: self.data.clone(),
             audit: self.extras.audit.clone(),
             cluster: self.inference.cluster.clone(),
             time: self.validation.time.clone(),
@@ -42,7 +28,7 @@ impl Spec {
             let needs = "a glm fitted by mle, map or bayes";
             return Err(SpecError::NotHonoured { setting: "--prior-from", fits, needs });
         }
-        let (new, old, encoding) = (self.options(), &earlier.options, &earlier.encoding);
+        let (new, old, encoding) = (&self.data, &earlier.options.data, &earlier.encoding);
         let is_predictor =
             |name: &String| encoding.variables().iter().any(|variable| variable.name == *name);
         let changes = [
@@ -50,7 +36,7 @@ impl Spec {
             ("another --family", changed(&new.family.as_deref(), &Some(encoding.family().name()))),
             ("another --positive", changed(&new.positive.as_ref(), &encoding.classes().get(1))),
             ("--drop of one of its predictors", new.drop.iter().any(is_predictor)),
-            ("--audit of one of its predictors", new.audit.iter().any(is_predictor)),
+            ("--audit of one of its predictors", self.extras.audit.iter().any(is_predictor)),
             ("--keep of another column", !new.keep.iter().all(is_predictor)),
             ("another --categorical", changed(&new.categorical, &old.categorical)),
             ("another --missing", changed(&new.missing, &old.missing)),

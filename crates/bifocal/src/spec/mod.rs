@@ -8,9 +8,8 @@ mod validate;
 
 use std::sync::Arc;
 
-pub use choices::{
-    Candidate, Init, Method, Missing, ModelKind, PriorKind, SamplerKind, StandardErrors,
-};
+pub use choices::{Candidate, Init, Method, ModelKind, PriorKind, SamplerKind, StandardErrors};
+pub use encode::{DataSpec, Missing};
 pub use error::SpecError;
 pub use mlp_backprop::Activation;
 pub(crate) use validate::{check_fraction, check_threads};
@@ -58,7 +57,7 @@ pub struct Spec {
 impl Spec {
     /// A maximum-likelihood glm of `target` on every usable column.
     pub fn new(target: impl Into<String>) -> Self {
-        Self { data: DataSpec { target: target.into(), ..DataSpec::default() }, ..Self::default() }
+        Self { data: DataSpec::target(target), ..Self::default() }
     }
 
     /// The same settings with another model and method.
@@ -101,33 +100,6 @@ impl Default for Spec {
             threads: 0,
         }
     }
-}
-
-/// How a table becomes predictors and an outcome.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct DataSpec {
-    /// The column to predict. May be empty when the formula names it, and in [`explore`](crate::explore).
-    pub target: String,
-    /// One of [`Family::NAMES`](crate::Family::NAMES); by default read from the target's values.
-    pub family: Option<String>,
-    /// The positive label of a two-class target.
-    pub positive: Option<String>,
-    /// Columns to leave out.
-    pub drop: Vec<String>,
-    /// Columns to use although the input rules would set them aside.
-    pub keep: Vec<String>,
-    /// Numeric columns to read as categories.
-    pub categorical: Vec<String>,
-    /// What happens to rows with gaps.
-    pub missing: Missing,
-    /// A column of whole-number frequencies.
-    pub weights: Option<String>,
-    /// The terms, in R's notation.
-    pub formula: Option<String>,
-    /// Keep only the indicators present in more than this many positive training rows.
-    pub screen: Option<usize>,
-    /// Fit a glm without an intercept, and so without centring.
-    pub no_intercept: bool,
 }
 
 /// The prior of `map` and `bayes`.

@@ -72,7 +72,7 @@ impl Spec {
     }
 
     pub(crate) fn has_target(&self) -> bool {
-        !self.data.target.is_empty() || self.data.formula.is_some()
+        self.data.target.is_some() || self.data.formula.is_some()
     }
 
     fn validate(&self, candidates: &[Candidate], cross_validated: bool) -> Result<(), SpecError> {

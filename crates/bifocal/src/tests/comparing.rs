@@ -104,6 +104,16 @@ fn each_fold_learns_its_own_encoding() {
 }
 
 #[test]
+fn a_fold_that_sets_a_column_aside_says_so() {
+    let (plain, spec) = (simulated(60, 0, 1), among("constant"));
+    assert!(!has_note(&compared(&plain, &spec).notes, "fold_decisions"));
+    let lone = Column::numbers("lone", (0..60).map(|row| f64::from(row == 7)).collect());
+    let notes = compared(&with_extra(&plain, lone), &spec).notes;
+    let message = &notes.iter().find(|note| note.kind == "fold_decisions").unwrap().message;
+    assert!(message.starts_with("1 of 5") && message.contains("'lone' as constant"), "{message}");
+}
+
+#[test]
 fn a_fit_that_failed_its_checks_cannot_lead() {
     let mut spec = among("glm:bayes,constant");
     spec.sampler.draws = Some(10);

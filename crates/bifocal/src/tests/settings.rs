@@ -112,7 +112,7 @@ fn what_only_the_table_reveals_is_refused_before_fitting() {
     assert!(
         error("constant", |spec| spec.data.formula = Some("x1 + offset(x2)".into())).is_usage()
     );
-    assert!(!error("glm", |spec| spec.data.target = "z".into()).is_usage());
+    assert!(!error("glm", |spec| spec.data.target = Some("z".into())).is_usage());
     assert_matches!(error("ovr", |_| ()), Error::NeedsClasses { .. });
     let unknown = error("glm:map", |spec| spec.prior.terms = term_prior("kind=bb"));
     assert_matches!(unknown, Error::UnknownTerm { nearest, .. } if nearest == "kind=b");

@@ -47,7 +47,7 @@ pub(crate) struct DataArgs {
     #[arg(long, value_name = "COLS")]
     categorical: Vec<Names>,
     /// Drop rows that have gaps, or fill gaps with the training median or a level of their own
-    #[arg(long, value_name = "HOW", default_value_t, value_parser = choice::<Missing>(Missing::NAMES))]
+    #[arg(long, value_name = "HOW", default_value = "drop", value_parser = values::missing())]
     missing: Missing,
     /// A column of whole numbers: how many observations each row stands for. Not for survey weights
     #[arg(long, value_name = "COL")]
@@ -63,7 +63,7 @@ pub(crate) struct DataArgs {
 impl From<DataArgs> for DataSpec {
     fn from(args: DataArgs) -> Self {
         Self {
-            target: args.target.unwrap_or_default(),
+            target: args.target,
             family: args.family,
             positive: args.positive,
             drop: Names::flatten(args.drop),

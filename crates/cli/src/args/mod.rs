@@ -54,7 +54,8 @@ Examples:
   bifocal fit --example iris --method bayes --save iris.model
   bifocal predict iris.model --example iris > predictions.csv
 
-Columns are matched by name. A row with a gap or an unseen level gets a reason in place of a prediction.";
+Columns are matched by name, and a key column is carried through.
+A row with a gap or an unseen level gets a reason in place of a prediction.";
 
 const DIAGNOSE_EXAMPLES: &str = "\
 Examples:
@@ -103,7 +104,7 @@ pub(crate) struct CommonArgs {
     /// Threads to use, which never changes a result [default: one per core]
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     pub(crate) threads: Option<u16>,
-    /// Show no progress or logs
+    /// Show no progress, logs or names of files written
     #[arg(short, long, global = true, conflicts_with = "verbose")]
     pub(crate) quiet: bool,
     /// Log each stage to standard error; twice for more detail

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::str::FromStr;
 
-use bifocal::spec::{Activation, TermPrior};
+use bifocal::spec::{Activation, Missing, TermPrior};
 use bifocal::table::Decimal;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
@@ -15,16 +15,24 @@ where
     PossibleValuesParser::new(names.iter().copied()).try_map(|name| name.parse::<T>())
 }
 
-pub(super) fn activation() -> impl TypedValueParser<Value = Activation> {
-    const NAMED: [(&str, Activation); 3] =
-        [("sigmoid", Activation::Sigmoid), ("tanh", Activation::Tanh), ("relu", Activation::Relu)];
-    PossibleValuesParser::new(NAMED.map(|(name, _)| name)).try_map(|given| {
-        NAMED
-            .iter()
-            .find(|(name, _)| *name == given)
-            .map(|&(_, activation)| activation)
-            .ok_or("no such activation")
+/// As [`choice`], for a type that does not know its names.
+fn named<T: Copy + Send + Sync>(values: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(values.iter().map(|&(name, _)| name)).try_map(|given| {
+        let found = values.iter().find(|(name, _)| *name == given);
+        found.map(|&(_, value)| value).ok_or("no such value")
     })
+}
+
+pub(super) fn activation() -> impl TypedValueParser<Value = Activation> {
+    named(&[
+        ("sigmoid", Activation::Sigmoid),
+        ("tanh", Activation::Tanh),
+        ("relu", Activation::Relu),
+    ])
+}
+
+pub(super) fn missing() -> impl TypedValueParser<Value = Missing> {
+    named(&[("drop", Missing::Drop), ("impute", Missing::Impute)])
 }
 
 /// Column names, written as one line of CSV.

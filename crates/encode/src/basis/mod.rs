@@ -5,6 +5,7 @@ mod spline;
 
 use std::sync::Arc;
 
+use eda::quantiles;
 use serde::{Deserialize, Serialize};
 
 use crate::limits;
@@ -84,28 +85,4 @@ impl Basis {
         };
         columns.into_iter().map(Arc::new).collect()
     }
-}
-
-/// R's default quantiles of the values that are not NaN, each repeated as often as its weight says.
-pub(crate) fn quantiles(x: &[f64], weights: Option<&[f64]>, levels: &[f64]) -> Vec<f64> {
-    let weighted =
-        x.iter().enumerate().map(|(row, &x)| (x, weights.map_or(1.0, |weights| weights[row])));
-    let mut sorted: Vec<(f64, f64)> = weighted.filter(|(x, _)| !x.is_nan()).collect();
-    sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let mut total = 0.0;
-    for (_, weight) in &mut sorted {
-        total += *weight;
-        *weight = total;
-    }
-    let ranked = |rank: f64| {
-        sorted
-            .get(sorted.partition_point(|&(_, up_to)| up_to <= rank))
-            .map_or(f64::NAN, |entry| entry.0)
-    };
-    let quantile = |level: &f64| {
-        let rank = level * (total - 1.0);
-        let below = ranked(rank.floor());
-        below + rank.fract() * (ranked(rank.ceil()) - below)
-    };
-    levels.iter().map(quantile).collect()
 }

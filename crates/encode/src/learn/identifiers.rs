@@ -1,7 +1,9 @@
 //! Telling row indices and keys from measurements. Neither a name nor uniqueness is enough alone.
 
+use std::ops::Range;
+
 use super::rows::Rows;
-use crate::{Column, Text};
+use crate::{Column, Text, Values};
 
 /// Last words of a key's name.
 const KEY_WORDS: &str = "id key uid uuid guid pk idx no nr num number";
@@ -11,6 +13,11 @@ const KEY_NAMES: &str = "index row rowname rownames rownum obs observation recor
 /// Names under which 1, 2, 3... is a real predictor.
 const SERIES_WORDS: &str = "x t time day days week weeks month months year years period quarter hour hours minute \
     minutes second seconds trend age dose step trial rank size level degree distance depth temperature";
+
+/// Words in the name of a column of dates.
+const DATE_WORDS: &str = "date datum fecha dob birthday birthdate datetime timestamp";
+/// A spreadsheet's serial numbers for the years 1920 to 2059.
+const SERIAL_DATES: Range<f64> = 7306.0..58_441.0;
 
 /// Counting the rows is chance in a shorter table, unless the name agrees.
 const LONG: usize = 30;
@@ -33,12 +40,6 @@ fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
-/// Whether the name is what pandas, R or this crate's readers give a column that has none.
-fn is_unnamed(name: &str) -> bool {
-    name.to_lowercase().starts_with("unnamed")
-        || matches!(name, "" | "#" | "...1" | "__index_level_0__" | "_c0")
-}
-
 /// Whether the name says that the column identifies something.
 pub(super) fn is_key_name(name: &str) -> bool {
     match words(name).as_slice() {
@@ -50,12 +51,20 @@ pub(super) fn is_key_name(name: &str) -> bool {
     }
 }
 
+/// Whether a column's values tell nearly all of its rows apart.
+pub(super) fn names_rows(column: &Column, used: &Rows) -> bool {
+    match &column.values {
+        Values::Numbers(numbers) => is_numeric_key(column, numbers, used),
+        Values::Text(text) => 10 * text.levels().len() >= 9 * column.rows(),
+    }
+}
+
 /// Whether numbers only identify their rows.
 pub(super) fn is_numeric_key(column: &Column, numbers: &[f64], used: &Rows) -> bool {
     let (name, rows, headerless) = (&column.name, numbers.len(), used.table.headerless);
     // A table of frequencies has one row for each value of a predictor.
     let is_weighted = used.weights.is_some();
-    let is_named = !headerless && (is_unnamed(name) || is_key_name(name));
+    let is_named = !headerless && (column.is_unnamed() || is_key_name(name));
     // R calls an unnamed first column X.
     let is_series =
         !headerless && name != "X" && words(name).iter().any(|word| is_in(SERIES_WORDS, word));
@@ -79,6 +88,15 @@ pub(super) fn is_numeric_key(column: &Column, numbers: &[f64], used: &Rows) -> b
     let present = sorted.len();
     sorted.dedup();
     present >= 5 && 10 * sorted.len() >= 9 * present
+}
+
+/// Whether numbers are dates that a spreadsheet saved without their format, by their name and their range.
+pub(super) fn are_serial_dates(name: &str, numbers: &[f64]) -> bool {
+    let words = words(name);
+    // In `sales_to_date` the word only says when.
+    let is_named = words.iter().any(|word| is_in(DATE_WORDS, word))
+        && !words.iter().any(|word| is_in("to at on by since per", word));
+    is_named && numbers.iter().all(|x| x.is_nan() || SERIAL_DATES.contains(x))
 }
 
 /// Whether so many labels occur once that new rows would often bring unseen ones (the Good-Turing estimate).

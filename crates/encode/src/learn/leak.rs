@@ -1,8 +1,8 @@
 //! Finding a column that all but gives the target away.
 
+use design::pick;
 use rayon::prelude::*;
 
-use crate::column::pick;
 use crate::{Encoded, Encoding, Error, Note, Table, Variable};
 
 /// Enough rows to judge by, at a cost that does not grow with the table.

@@ -18,6 +18,7 @@ use crate::target::{self, Target};
 use crate::{
     Column, Encoded, Encoding, Error, Kind, Layout, Note, Options, Table, Variable, apply,
 };
+use identifiers::{is_key_name, names_rows};
 use predictor::{Aside, Predictor};
 use rows::Rows;
 
@@ -44,21 +45,28 @@ pub(crate) fn learn(
     notes.extend(predictors.iter().filter_map(|predictor| predictor.note.clone()));
     notes.extend(Aside::notes(&aside));
     formula.remove(&aside.iter().map(|(name, _)| name.as_str()).collect());
-    if formula.terms.is_empty() && (options.formula.is_none() || !formula.intercept) {
+    if formula.terms.is_empty() && (options.data.formula.is_none() || !formula.intercept) {
         return Err(Error::NoPredictors {
             set_aside: aside.into_iter().map(|(name, _)| name).collect(),
         });
     }
 
     let terms = coding::terms(&formula, &variables, &rows)?;
+    let key = key(table, &aside, &formula, &rows);
     let constants = aside
         .into_iter()
         .filter(|(_, why)| *why == Aside::Constant)
         .map(|(name, _)| name)
         .collect();
-    let layout = layout(table, &target, &variables);
-    let mut encoding =
-        Encoding { target, weights: options.weights.clone(), variables, terms, constants, layout };
+    let layout = Layout::default();
+    let mut encoding = Encoding {
+        target,
+        weights: options.data.weights.clone(),
+        variables,
+        terms,
+        constants,
+        layout,
+    };
     encoding.forget_unused_variables();
     let mut encoded = apply::apply(&encoding, table, true, rows.excluded)?;
     // The rows left out already have one note for all columns.
@@ -72,16 +80,19 @@ pub(crate) fn learn(
     if known.is_none() {
         notes.extend(leak::notes(&encoding, table, &encoded)?);
     }
-    notes.extend(options.screen.map(|threshold| screen(&mut encoding, &mut encoded, threshold)));
+    notes.extend(
+        options.data.screen.map(|threshold| screen(&mut encoding, &mut encoded, threshold)),
+    );
+    encoding.layout = layout_of(table, &encoding, key);
     Ok((encoding, Encoded { notes, ..encoded }))
 }
 
 /// The columns that a flag keeps out of the model, each with its role.
 fn reserved(options: &Options) -> impl Iterator<Item = (&String, &'static str)> {
     let roles = [
-        (options.drop.as_slice(), "in --drop"),
+        (options.data.drop.as_slice(), "in --drop"),
         (&options.audit, "in --audit"),
-        (options.weights.as_slice(), "the --weights"),
+        (options.data.weights.as_slice(), "the --weights"),
         (options.cluster.as_slice(), "the --cluster"),
         (options.time.as_slice(), "the --time"),
     ];
@@ -90,21 +101,23 @@ fn reserved(options: &Options) -> impl Iterator<Item = (&String, &'static str)> 
 
 /// The formula, checked against the flags.
 fn plan(table: &Table, options: &Options) -> Result<Formula, Error> {
-    for name in
-        reserved(options).map(|(name, _)| name).chain(&options.keep).chain(&options.categorical)
+    for name in reserved(options)
+        .map(|(name, _)| name)
+        .chain(&options.data.keep)
+        .chain(&options.data.categorical)
     {
         table.column(name)?;
     }
     let outside: HashSet<&str> = reserved(options).map(|(name, _)| name.as_str()).collect();
     let is_reserved =
-        |name: &str| outside.contains(name) && !options.keep.iter().any(|kept| kept == name);
+        |name: &str| outside.contains(name) && !options.data.keep.iter().any(|kept| kept == name);
     let mut formula = Formula::new(
-        options.formula.as_deref().unwrap_or("."),
-        options.target.as_deref(),
+        options.data.formula.as_deref().unwrap_or("."),
+        options.data.target.as_deref(),
         table,
         is_reserved,
     )?;
-    formula.intercept &= !options.no_intercept;
+    formula.intercept &= !options.data.no_intercept;
 
     let conflict =
         |name: &str, first, second| Err(Error::Conflict { column: name.to_owned(), first, second });
@@ -112,7 +125,7 @@ fn plan(table: &Table, options: &Options) -> Result<Formula, Error> {
         let is_barred = !matches!(role, "the --cluster" | "the --time");
         if formula.response.expression.as_variable() == Some(name) {
             return conflict(name, "the target", role);
-        } else if is_barred && options.keep.contains(name) {
+        } else if is_barred && options.data.keep.contains(name) {
             return conflict(name, "in --keep", role);
         } else if is_barred && formula.named.contains(name) {
             return conflict(name, "in --formula", role);
@@ -125,9 +138,10 @@ fn plan(table: &Table, options: &Options) -> Result<Formula, Error> {
 }
 
 fn reserved_notes(options: &Options, formula: &Formula) -> Vec<Note> {
-    let is_out = |name: &&String| !options.keep.contains(name) && !formula.named.contains(*name);
+    let is_out =
+        |name: &&String| !options.data.keep.contains(name) && !formula.named.contains(*name);
     let reasons = [
-        (options.drop.as_slice(), "--drop"),
+        (options.data.drop.as_slice(), "--drop"),
         (&options.audit, "--audit, so that the model cannot use them"),
         (options.cluster.as_slice(), "--cluster; --keep makes it a predictor too"),
         (options.time.as_slice(), "--time; --keep makes it a predictor too"),
@@ -187,7 +201,21 @@ fn learn_variables(
     Ok(variables)
 }
 
-fn layout(table: &Table, target: &Target, variables: &[Variable]) -> Layout {
+/// The column that best names a row, of those that the model does not use.
+fn key(table: &Table, aside: &[(String, Aside)], formula: &Formula, rows: &Rows) -> Option<String> {
+    let atoms = formula.atoms_in_use().map(|(_, atom)| &atom.expression);
+    let used: HashSet<&str> =
+        atoms.chain([&formula.response.expression]).flat_map(|part| part.variables()).collect();
+    let named = table.columns().iter().filter(|column| is_key_name(&column.name));
+    let found = aside.iter().filter(|(_, why)| matches!(why, Aside::Key | Aside::RareLabels));
+    named
+        .chain(found.filter_map(|(name, _)| table.get(name)))
+        .find(|column| !used.contains(column.name.as_str()) && names_rows(column, rows))
+        .map(|column| column.name.clone())
+}
+
+fn layout_of(table: &Table, encoding: &Encoding, key: Option<String>) -> Layout {
+    let Encoding { target, variables, .. } = encoding;
     let target_name = target.expression.variables().next().map(str::to_owned);
     // Dates count as text, so that a spreadsheet's serial numbers cannot pass for days since 1970.
     let is_text = |variable: &&Variable| !matches!(variable.kind, Kind::Number { dates: None, .. });
@@ -196,6 +224,7 @@ fn layout(table: &Table, target: &Target, variables: &[Variable]) -> Layout {
     // Labels that were read as numbers are matched by value, so they can be read as numbers again.
     let text = text
         .filter(|name| table.get(name).is_some_and(|column| column.as_numbers().is_none()))
+        .chain(key)
         .collect();
     Layout { text, target: target_name, ..table.layout() }
 }

@@ -16,6 +16,8 @@ use crate::{Column, Error, Note, Options, Table, cell, limits};
 
 /// Whole numbers with up to this many distinct values may be class codes.
 const FEW_CODES: usize = 12;
+/// The least of a column of counts is seldom above this.
+const SMALL_COUNT: f64 = 10.0;
 /// A class with fewer observations cannot be in every one of five folds.
 const RARE: f64 = 5.0;
 
@@ -27,13 +29,13 @@ pub(super) fn learn(
     options: &Options,
     notes: &mut Vec<Note>,
 ) -> Result<Target, Error> {
-    let is_exact = options.categorical.contains(&column.name);
+    let is_exact = options.data.categorical.contains(&column.name);
     let written = rows.of(column);
     let column =
         if is_exact { written.clone().into_owned() } else { typed(&written, table.decimal) };
     check_finite(&column, rows)?;
     let codes = column.as_numbers().and_then(few_values);
-    let asked = options.family.as_deref().map(|name| family_named(name, 2)).transpose()?;
+    let asked = options.data.family.as_deref().map(|name| family_named(name, 2)).transpose()?;
     let has_classes = match asked {
         Some(family) => family.classes().is_some(),
         None => {
@@ -51,6 +53,7 @@ pub(super) fn learn(
             Family::Multinomial { classes: classes.len() }
         };
         let family = options
+            .data
             .family
             .as_deref()
             .map_or(Ok(default), |name| family_named(name, classes.len()))?;
@@ -79,7 +82,22 @@ pub(super) fn learn(
         &target,
         codes.filter(|&codes| is_whole && asked.is_none() && 3 * codes <= rows.used.len()),
     ));
+    if asked.is_none() && !has_classes && column.as_numbers().is_some_and(look_like_counts) {
+        let message = format!(
+            "'{}' is fitted as gaussian, but its values look like counts. If they are, use --family poisson.",
+            target.label
+        );
+        notes.push(Note::new("counts", message));
+    }
     Ok(target)
+}
+
+/// Whole numbers that reach zero, or that start near it and trail off to the right. Ages and prices do neither.
+fn look_like_counts(y: &[f64]) -> bool {
+    let (min, max) = y.iter().fold((f64::MAX, f64::MIN), |(min, max), &y| (min.min(y), max.max(y)));
+    let mean = y.iter().sum::<f64>() / y.len() as f64;
+    let is_skewed = (0.0..=SMALL_COUNT).contains(&min) && max - mean > 2.0 * (mean - min);
+    (min == 0.0 || is_skewed) && y.iter().all(|y| y.fract() == 0.0)
 }
 
 fn family_named(name: &str, classes: usize) -> Result<Family, Error> {
@@ -131,7 +149,7 @@ fn classes(
         limits::CLASSES,
     )?;
     labels::sort_numerically(&mut classes);
-    let swap = match (classes.as_slice(), &options.positive) {
+    let swap = match (classes.as_slice(), &options.data.positive) {
         ([only], _) => {
             return Err(Error::ConstantTarget { column: column.name.clone(), value: only.clone() });
         }
@@ -201,9 +219,10 @@ pub(super) fn check_flags(
     formula: &Formula,
 ) -> Result<(), Error> {
     let family = target.family.name();
-    for (flag, is_given) in
-        [("--positive", options.positive.is_some()), ("--screen", options.screen.is_some())]
-    {
+    for (flag, is_given) in [
+        ("--positive", options.data.positive.is_some()),
+        ("--screen", options.data.screen.is_some()),
+    ] {
         match target.classes.len() {
             0 if is_given => return Err(Error::WrongFamily { what: flag, family }),
             values @ 3.. if is_given => {
@@ -231,7 +250,7 @@ pub(super) fn review(
         return Err(Error::ConstantTarget { column: target.label.clone(), value });
     }
     let mut notes = Vec::new();
-    if let Some(name) = &options.weights {
+    if let Some(name) = &options.data.weights {
         let (rows, total) = (data.y.len(), data.total_weight());
         notes.push(Note::new(
             "weights",

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::identifiers::{is_key_name, is_numeric_key, is_text_key};
+use super::identifiers::{are_serial_dates, is_key_name, is_numeric_key, is_text_key};
 use super::rows::Rows;
 use super::values::{check_finite, check_stray_text, code_hint};
-use crate::basis::quantiles;
 use crate::formula::Formula;
 use crate::labels::{self, GAP_LEVEL, Matcher};
 use crate::note::quoted;
@@ -43,7 +42,7 @@ impl Aside {
                 }
                 Self::Date => "dates; --keep uses them as days since 1970",
                 Self::CompactDate => {
-                    "dates written as numbers, like 20240131; --keep overrides that"
+                    "dates written as numbers, like 20240131 or 45322; --keep overrides that"
                 }
                 Self::Constant => "constant in the rows used; --keep overrides that for numbers",
             };
@@ -78,9 +77,9 @@ impl Predictor {
         formula: &Formula,
     ) -> Result<Result<Self, Aside>, Error> {
         let (name, table) = (&written.name, rows.table);
-        let is_exact = options.categorical.contains(name);
+        let is_exact = options.data.categorical.contains(name);
         let is_category = is_exact || formula.categories.contains_key(name);
-        let is_kept = options.keep.contains(name) || formula.named.contains(name);
+        let is_kept = options.data.keep.contains(name) || formula.named.contains(name);
         let mut column = if is_category { written.clone() } else { typed(written, table.decimal) };
         let judged = rows.of(&column).into_owned();
         let gaps = judged.gaps();
@@ -90,7 +89,9 @@ impl Predictor {
             _ if 2 * gaps > judged.rows() => Some(Aside::MostlyEmpty),
             // Filling the gaps among labels makes a second level.
             Values::Text(text)
-                if text.levels().len() == 1 && gaps > 0 && options.missing == Missing::Impute =>
+                if text.levels().len() == 1
+                    && gaps > 0
+                    && options.data.missing == Missing::Impute =>
             {
                 None
             }
@@ -137,9 +138,9 @@ impl Predictor {
                 {
                     return Ok(None);
                 }
-                let median = || quantiles(numbers, rows.weights.as_deref(), &[0.5])[0];
+                let median = || eda::quantiles(numbers, rows.weights.as_deref(), &[0.5])[0];
                 Kind::Number {
-                    fill: (options.missing == Missing::Impute)
+                    fill: (options.data.missing == Missing::Impute)
                         .then(median)
                         .filter(|fill| fill.is_finite()),
                     dates,
@@ -200,6 +201,9 @@ fn identifies_rows(column: &Column, rows: &Rows) -> Result<Option<Aside>, Error>
     Ok(match &column.values {
         Values::Numbers(numbers) if is_numeric_key(column, numbers, rows) => Some(Aside::Key),
         Values::Numbers(numbers) if numbers.iter().all(is_compact_date) => Some(Aside::CompactDate),
+        Values::Numbers(numbers) if are_serial_dates(&column.name, numbers) => {
+            Some(Aside::CompactDate)
+        }
         Values::Text(text) if holds_dates(text) => Some(Aside::Date),
         Values::Text(text) if is_text_key(text, rows.weights.as_deref()) => {
             // A measurement with one bad cell is all distinct labels too.

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use design::pick;
+
 use super::predictor::Predictor;
 use crate::apply::Exclusions;
-use crate::column::pick;
 use crate::error::by_column;
 use crate::note::{count_rows, list};
 use crate::target::{self, Target};
@@ -30,8 +31,12 @@ impl<'a> Rows<'a> {
         outcome: &Column,
         options: &Options,
     ) -> Result<Self, Error> {
-        let frequencies =
-            options.weights.as_ref().map(|name| target::frequencies(table, name)).transpose()?;
+        let frequencies = options
+            .data
+            .weights
+            .as_ref()
+            .map(|name| target::frequencies(table, name))
+            .transpose()?;
         let zeros = frequencies
             .iter()
             .flat_map(|weights| weights.iter().enumerate())
@@ -46,7 +51,7 @@ impl<'a> Rows<'a> {
             gaps: Vec::new(),
         };
         rows.exclude_gaps(outcome);
-        if let Some(name) = &options.weights {
+        if let Some(name) = &options.data.weights {
             rows.exclude_gaps(table.column(name)?);
         }
         rows.settle();
@@ -89,7 +94,7 @@ impl<'a> Rows<'a> {
         let (rows, outcome_gaps) = (self.used.len(), self.gaps.len());
         for predictor in predictors
             .iter()
-            .filter(|predictor| options.missing == Missing::Drop && predictor.has_gaps)
+            .filter(|predictor| options.data.missing == Missing::Drop && predictor.has_gaps)
         {
             self.exclude_gaps(&predictor.column);
         }
@@ -102,7 +107,12 @@ impl<'a> Rows<'a> {
         let mut gaps = self.gaps[outcome_gaps..].to_vec();
         gaps.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
         if self.used.is_empty() || (guarded.is_some() && 2 * self.used.len() < rows) {
-            return Err(Error::MostRowsIncomplete { left: self.used.len(), rows, gaps });
+            return Err(Error::MostRowsIncomplete {
+                left: self.used.len(),
+                rows,
+                gaps,
+                can_impute,
+            });
         }
         if let Some(target) =
             guarded.filter(|target| self.used.len() < rows && !target.classes.is_empty())
@@ -110,7 +120,11 @@ impl<'a> Rows<'a> {
             let y = target.read(self.table)?.cells.into_numbers();
             let is_lost = |&class: &usize| self.used.iter().all(|&row| y[row] != class as f64);
             if let Some(class) = (0..target.classes.len()).find(is_lost) {
-                return Err(Error::ClassIncomplete { class: target.classes[class].clone(), gaps });
+                return Err(Error::ClassIncomplete {
+                    class: target.classes[class].clone(),
+                    gaps,
+                    can_impute,
+                });
             }
         }
         notes.extend(self.note(can_impute));

@@ -53,8 +53,9 @@ fn imputation_fills_numbers_but_never_guesses_a_level() {
         Column::numbers("x", vec![f64::NAN, 1.0, f64::INFINITY]),
         Column::text("zone", ["01", "", "01"]),
     ];
-    let encoded =
-        trained(|o| o.missing = Missing::Impute).predictors(&Table::new(columns).unwrap()).unwrap();
+    let encoded = trained(|o| o.data.missing = Missing::Impute)
+        .predictors(&Table::new(columns).unwrap())
+        .unwrap();
     // x holds 0.5 to 60.5 without 24.5, so its middle values are 30.5 and 31.5.
     assert_eq!((&encoded.rows, matrix(&encoded)[0][0]), (&vec![0], 31.0));
 }

@@ -68,7 +68,7 @@ fn errors_point_at_the_characters_at_fault() {
     }
     let message = Encoding::learn(&table, &formula("y ~ é + x")).unwrap_err().to_string();
     assert!(message.ends_with("\n  y ~ é + x\n      ^"), "{message}");
-    assert_mentions(&refusal(&table, |o| o.formula = Some("(".repeat(100_000))), &["nested"]);
+    assert_mentions(&refusal(&table, |o| o.data.formula = Some("(".repeat(100_000))), &["nested"]);
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn an_undefined_transform_stops_a_fit_but_only_skips_a_new_row() {
     let with_zero =
         table([numbers("z", |row| row as f64 - 4.0).take(&Vec::from_iter((0..ROWS).rev()))]);
     assert_mentions(
-        &refusal(&with_zero, |o| o.formula = Some("~ log(z)".into())),
+        &refusal(&with_zero, |o| o.data.formula = Some("~ log(z)".into())),
         &["'z'", "row 56", "log(z)"],
     );
     assert_mentions(

@@ -5,7 +5,7 @@ mod formulas;
 mod properties;
 mod rules;
 
-use crate::{Column, Encoded, Encoding, Options, Table};
+use crate::{Column, DataSpec, Encoded, Encoding, Options, Table};
 
 const ROWS: usize = 60;
 
@@ -33,13 +33,13 @@ fn table(columns: impl IntoIterator<Item = Column>) -> Table {
 }
 
 fn options(change: impl FnOnce(&mut Options)) -> Options {
-    let mut options = Options::target("y");
+    let mut options = Options::from(DataSpec::target("y"));
     change(&mut options);
     options
 }
 
 fn formula(text: &str) -> Options {
-    Options { formula: Some(text.to_owned()), ..Options::default() }
+    DataSpec { formula: Some(text.to_owned()), ..DataSpec::default() }.into()
 }
 
 fn learn(table: &Table, change: impl FnOnce(&mut Options)) -> (Encoding, Encoded) {

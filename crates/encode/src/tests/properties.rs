@@ -57,7 +57,7 @@ fn reordering_rows_and_columns_changes_nothing() {
         let shuffled = Table::new(columns).unwrap().take(&rows);
         let missing = *[Missing::Drop, Missing::Impute].choose(&mut rng).unwrap();
         let [before, after] =
-            [&table, &shuffled].map(|table| learn(table, |o| o.missing = missing));
+            [&table, &shuffled].map(|table| learn(table, |o| o.data.missing = missing));
         assert_eq!(cells(&before, &identity), cells(&after, &rows), "seed {seed}");
     }
 }
@@ -69,10 +69,11 @@ fn weights_act_as_repeated_rows() {
         let counts = table.column("n").unwrap();
         let repeated =
             Vec::from_iter((0..ROWS).flat_map(|row| vec![row; counts.cell(row).parse().unwrap()]));
-        let options = Options { missing: Missing::Impute, ..formula(RICH) };
-        let expanded = Encoding::learn(&table.take(&repeated), &options).unwrap();
+        let options = DataSpec { missing: Missing::Impute, ..formula(RICH).data };
+        let expanded = Encoding::learn(&table.take(&repeated), &options.clone().into()).unwrap();
         let weighted =
-            Encoding::learn(&table, &Options { weights: Some("n".into()), ..options }).unwrap();
+            Encoding::learn(&table, &DataSpec { weights: Some("n".into()), ..options }.into())
+                .unwrap();
         assert_eq!(weighted.1.data.total_weight(), repeated.len() as f64);
         let (expanded, weighted) =
             (cells(&expanded, &repeated), cells(&weighted, &Vec::from_iter(0..ROWS)));

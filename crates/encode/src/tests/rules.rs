@@ -27,9 +27,12 @@ fn the_positive_label_is_true_like_or_else_last() {
         assert_eq!(encoded.data.y[0], f64::from(labels[0] == positive));
     }
     let table = table([cycle("y", &["approved", "rejected"])]);
-    assert_eq!(learn(&table, |o| o.positive = Some("approved".into())).1.data.y[..2], [1.0, 0.0]);
+    assert_eq!(
+        learn(&table, |o| o.data.positive = Some("approved".into())).1.data.y[..2],
+        [1.0, 0.0]
+    );
     assert_mentions(
-        &refusal(&table, |o| o.positive = Some("denied".into())),
+        &refusal(&table, |o| o.data.positive = Some("denied".into())),
         &["'approved', 'rejected'"],
     );
 }
@@ -41,24 +44,24 @@ fn families_follow_the_target_or_the_flag() {
     assert_eq!(encoding.family(), Family::Gaussian);
     assert_mentions(&notes(&encoded, "class_codes"), &["--family multinomial"]);
     assert_eq!(
-        learn(&codes, |o| o.family = Some("multinomial".into())).0.classes(),
+        learn(&codes, |o| o.data.family = Some("multinomial".into())).0.classes(),
         ["1", "2", "10"]
     );
     assert_mentions(
-        &refusal(&codes, |o| o.family = Some("binomial".into())),
+        &refusal(&codes, |o| o.data.family = Some("binomial".into())),
         &["two values", "has 3"],
     );
-    assert_mentions(&refusal(&codes, |o| o.screen = Some(1)), &["--screen", "gaussian"]);
+    assert_mentions(&refusal(&codes, |o| o.data.screen = Some(1)), &["--screen", "gaussian"]);
     assert_mentions(
-        &refusal(&table([measured("y")]), |o| o.family = Some("poisson".into())),
+        &refusal(&table([measured("y")]), |o| o.data.family = Some("poisson".into())),
         &["'0.5'", "row 1"],
     );
     assert_mentions(
-        &refusal(&table([cycle("y", &["a", "b"])]), |o| o.family = Some("gaussian".into())),
+        &refusal(&table([cycle("y", &["a", "b"])]), |o| o.data.family = Some("gaussian".into())),
         &["'a'"],
     );
     assert_mentions(&refusal(&table([cycle("y", &["same"])]), |_| ()), &["'same' in every row"]);
-    assert_mentions(&refusal(&codes, |o| o.target = Some("Y".into())), &["did you mean 'y'"]);
+    assert_mentions(&refusal(&codes, |o| o.data.target = Some("Y".into())), &["did you mean 'y'"]);
 }
 
 #[test]
@@ -98,7 +101,7 @@ fn keys_dates_and_empty_columns_are_set_aside_but_measurements_stay() {
 
     let fold = table.take(&Vec::from_iter((0..ROWS).filter(|row| row % 5 != 0)));
     assert_eq!(encoding.relearn(&fold, &options(|_| ())).unwrap().0.terms(), encoding.terms());
-    let (kept, encoded) = learn(&table, |o| o.keep = names(&["joined"]));
+    let (kept, encoded) = learn(&table, |o| o.data.keep = names(&["joined"]));
     // R: as.numeric(as.Date("2024-03-01")).
     assert_eq!((kept.terms()[1].as_str(), matrix(&encoded)[1][0]), ("joined", 19_783.0));
 }
@@ -112,16 +115,16 @@ fn flags_take_columns_out_of_the_model() {
         measured("junk"),
     ]);
     let (encoding, encoded) = learn(&table, |o| {
-        (o.audit, o.drop) = (names(&["sex"]), names(&["junk"]));
+        (o.audit, o.data.drop) = (names(&["sex"]), names(&["junk"]));
         (o.cluster, o.time) = (Some("firm".into()), Some("when".into()));
     });
     assert_eq!((encoding.terms(), encoded.rows.len()), (names(&["x"]), 45));
     assert_eq!(table.groups("firm").unwrap().names, ["a", "b", "c", "(missing)"]);
     let audited_and_named =
-        |o: &mut Options| (o.audit, o.formula) = (names(&["sex"]), Some("y ~ sex".into()));
+        |o: &mut Options| (o.audit, o.data.formula) = (names(&["sex"]), Some("y ~ sex".into()));
     assert_mentions(&refusal(&table, audited_and_named), &["'sex'", "--audit"]);
-    assert_mentions(&refusal(&table, |o| o.drop = names(&["y"])), &["the target"]);
-    assert_mentions(&refusal(&table, |o| o.drop = names(&["jnuk"])), &["did you mean 'junk'"]);
+    assert_mentions(&refusal(&table, |o| o.data.drop = names(&["y"])), &["the target"]);
+    assert_mentions(&refusal(&table, |o| o.data.drop = names(&["jnuk"])), &["did you mean 'junk'"]);
 }
 
 #[test]
@@ -140,8 +143,9 @@ fn levels_are_in_byte_order_and_spellings_merge() {
     );
     assert_mentions(&notes(&encoded, "labels_merged"), &["'Male' as 'male'"]);
     assert_mentions(&notes(&encoded, "numeric_codes"), &["'zip'", "--categorical"]);
-    let (exact, _) =
-        learn(&table, |o| (o.categorical, o.no_intercept) = (names(&["sex", "zip"]), true));
+    let (exact, _) = learn(&table, |o| {
+        (o.data.categorical, o.data.no_intercept) = (names(&["sex", "zip"]), true)
+    });
     assert_eq!(exact.terms()[1..6], ["g=None", "g=Zebra", "g=apple", "sex=female", "sex=male"]);
     assert_eq!(exact.variables()[4].levels().unwrap(), ["02134", "10001"]);
 }
@@ -153,7 +157,7 @@ fn gaps_are_dropped_or_imputed() {
     let (_, dropped) = learn(&table, |_| ());
     assert_eq!((dropped.rows.len(), dropped.skipped.len()), (45, 15));
     assert_mentions(&notes(&dropped, "rows_dropped"), &["'z' 5", "'g' 10", "--missing impute"]);
-    let (encoding, imputed) = learn(&table, |o| o.missing = Missing::Impute);
+    let (encoding, imputed) = learn(&table, |o| o.data.missing = Missing::Impute);
     assert_eq!(encoding.terms(), ["x", "z", "g=b", "g=(missing)"]);
     // The middle of rows 5 to 59 is row 32.
     assert_eq!(
@@ -181,7 +185,7 @@ fn dropping_stops_before_it_costs_most_rows_or_a_class() {
 fn bad_cells_are_reported_with_row_and_column() {
     let infinite = table([numbers("z", |row| if row == 6 { f64::INFINITY } else { row as f64 })]);
     assert_mentions(&refusal(&infinite, |_| ()), &["'z'", "'inf'", "row 7"]);
-    assert_eq!(learn(&infinite, |o| o.drop = names(&["z"])).1.rows.len(), ROWS);
+    assert_eq!(learn(&infinite, |o| o.data.drop = names(&["z"])).1.rows.len(), ROWS);
     let stray = table([Column::text(
         "z",
         (0..ROWS).map(|row| if row == 8 { "about 3".into() } else { format!("{row}.5") }),
@@ -189,7 +193,7 @@ fn bad_cells_are_reported_with_row_and_column() {
     assert_mentions(&refusal(&stray, |_| ()), &["'z'", "'about 3'", "row 9", "--categorical"]);
     for weight in [0.5, -1.0] {
         assert_mentions(
-            &refusal(&table([numbers("n", |_| weight)]), |o| o.weights = Some("n".into())),
+            &refusal(&table([numbers("n", |_| weight)]), |o| o.data.weights = Some("n".into())),
             &["row 1", "whole"],
         );
     }
@@ -224,7 +228,7 @@ fn screening_keeps_indicators_that_are_common_among_positives() {
         numbers("rare", |row| f64::from(row < 7)),
         numbers("common", |row| f64::from(row < 14)),
     ]);
-    let (encoding, encoded) = learn(&table, |o| o.screen = Some(3));
+    let (encoding, encoded) = learn(&table, |o| o.data.screen = Some(3));
     assert_eq!((encoding.terms(), encoding.variables().len()), (names(&["x", "common"]), 2));
     assert_eq!(encoding.dataset(&table).unwrap().data, encoded.data);
     assert_mentions(&notes(&encoded, "screened"), &["post-selection"]);
@@ -252,7 +256,7 @@ fn numbers_are_shared_and_many_levels_stay_sparse() {
     ));
     assert_mentions(&refusal(&with_levels(10_001), |_| ()), &["levels in 'g'", "10001", "10000"]);
     assert_mentions(
-        &refusal(&with_levels(201), |o| o.target = Some("g".into())),
+        &refusal(&with_levels(201), |o| o.data.target = Some("g".into())),
         &["classes", "200"],
     );
     assert_mentions(&Table::check_size(50_000_000, 1000).unwrap_err().to_string(), &["cells"]);
@@ -268,4 +272,51 @@ fn times_sort_or_say_why_not() {
         &["ambiguous", "01/02/2024"],
     );
     assert_mentions(&times(&["2024-01-01", "soon"]).unwrap_err().to_string(), &["'soon'", "row 2"]);
+}
+
+#[test]
+fn imputing_is_offered_only_for_gaps_that_it_would_fill() {
+    let with_gaps =
+        |name| numbers(name, |row| if row % 9 == 0 { f64::NAN } else { row as f64 * 0.5 });
+    let dropped = notes(&learn(&table([with_gaps("z"), with_gaps("y")]), |_| ()).1, "rows_dropped");
+    assert!(dropped.contains("'y' 7") && !dropped.contains("impute"), "{dropped}");
+    let firms = table([cycle("firm", &["a", "", "", "b", ""])]);
+    let refused = refusal(&firms, |o| o.cluster = Some("firm".into()));
+    assert!(refused.contains("'firm' 36") && !refused.contains("impute"), "{refused}");
+}
+
+#[test]
+fn counts_bring_a_hint_and_other_whole_numbers_do_not() {
+    let hint = |y: fn(usize) -> usize, family: Option<&str>| {
+        let table = table([numbers("y", |row| y(row) as f64)]);
+        notes(&learn(&table, |o| o.data.family = family.map(String::from)).1, "counts")
+    };
+    assert_mentions(&hint(|row| row % 17, None), &["'y'", "--family poisson"]);
+    assert_mentions(&hint(|row| 3 + 90 / (row + 1), None), &["--family poisson"]);
+    let [ages, ratings] = [hint(|row| 18 + row, None), hint(|row| 1 + row % 5, None)];
+    assert_eq!([ages, ratings, hint(|row| row % 17, Some("gaussian"))], ["", "", ""]);
+}
+
+#[test]
+fn serial_dates_need_both_their_name_and_their_range() {
+    let serial = |name| numbers(name, |row| (45_000 + row * 7 % 50) as f64);
+    let others = [serial("salary"), serial("sales_to_date"), measured("date_score")];
+    let (encoding, encoded) =
+        learn(&table(others.into_iter().chain([serial("OrderDate")])), |_| ());
+    assert_eq!(encoding.terms(), ["x", "salary", "sales_to_date", "date_score"]);
+    assert_mentions(&notes(&encoded, "column_set_aside"), &["'OrderDate' as dates"]);
+}
+
+#[test]
+fn the_key_is_an_unused_column_that_names_the_rows() {
+    let name = Column::text("name", (0..ROWS).map(|row| format!("N{row}")));
+    let (id, site) = (numbers("id", |row| (row * 3) as f64), cycle("site_id", &["S1", "S2"]));
+    let key =
+        |table: &Table, change: fn(&mut Options)| learn(table, change).0.key().map(String::from);
+    let all = table([site.clone(), name, id]);
+    assert_eq!(key(&all, |_| ()).unwrap(), "id");
+    assert_eq!(key(&all, |o| o.data.formula = Some("y ~ x".into())).unwrap(), "id");
+    assert_eq!(key(&all, |o| o.data.keep = names(&["id"])).unwrap(), "name");
+    assert_eq!(key(&table([site.clone()]), |_| ()), None);
+    assert_eq!(key(&table([site]), |o| o.data.screen = Some(50)), None);
 }

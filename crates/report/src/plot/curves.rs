@@ -55,7 +55,7 @@ pub fn roc(frame: &Frame, curves: &[Series]) -> String {
 }
 
 /// The top left corner of a [`roc`] plot, `side` wide and high, where good curves can be told apart.
-pub fn roc_corner(frame: &Frame, curves: &[Series], side: f64) -> String {
+pub(crate) fn roc_corner(frame: &Frame, curves: &[Series], side: f64) -> String {
     let mut canvas = Canvas::new(&layout(&roc_frame(frame), (0.0, side), (1.0 - side, 1.0)));
     // In short steps, a segment stops at the edge without changing its slope.
     let steps = |&[(x0, y0), (x1, y1)]: &[(f64, f64); 2]| {

@@ -23,7 +23,8 @@ mod tests;
 
 pub use categories::{Bars, Interval, Intervals, bars, forest};
 pub use chains::{autocorrelation, rank, trace};
-pub use curves::{calibration, density, lines, residuals, roc, roc_corner};
+pub(crate) use curves::roc_corner;
+pub use curves::{calibration, density, lines, residuals, roc};
 pub use presence::{Band, presence};
 
 /// A plot's title, axis labels and size.

@@ -18,12 +18,18 @@ pub(super) fn all(document: &mut Document, fit: &FitSummary, owner: &str) {
         leave_one_out(document, loo);
     }
     for checks in fit.predictive_checks.iter() {
-        for (source, checks) in [("Prior", &checks.prior), ("Posterior", &checks.posterior)] {
-            if !checks.is_empty() {
-                document.heading(format!("{source} predictive checks{owner}"));
-                predictive(document, checks, fit.level);
-            }
+        if !checks.prior.is_empty() {
+            document.heading(format!("Prior predictive checks{owner}"));
+            document.text(
+                "What the prior alone expects, before any data. A weak prior spreads far wider than the \
+                 outcome, so these rows neither pass nor fail.",
+            );
+            document.table(simulated(&checks.prior, fit.level));
+            figures::predictive(document, &checks.prior);
         }
+        document.heading(format!("Posterior predictive checks{owner}"));
+        document.table(judged(simulated(&checks.posterior, fit.level)));
+        figures::predictive(document, &checks.posterior);
     }
     if let Some(tuning) = &fit.tuning {
         document.heading(format!(
@@ -55,22 +61,21 @@ fn leave_one_out(document: &mut Document, loo: &Loo) {
     });
 }
 
-fn predictive(document: &mut Document, checks: &[PredictiveCheck], level: f64) {
+fn simulated(checks: &[PredictiveCheck], level: f64) -> Rows<'_, PredictiveCheck> {
     let [low, high] = bound_headers(level);
-    document.table(
-        Rows::of(checks)
-            .text("statistic", |check| check.statistic.clone())
-            .numbers("observed", |check| check.observed)
-            .numbers("simulated median", |check| check.median)
-            .numbers(low, |check| check.lower)
-            .numbers(high, |check| check.upper)
-            .figures("share above", |check| format!("{:.3}", check.p_value))
-            .text("", |check| {
-                (check.observed < check.lower || check.observed > check.upper)
-                    .then(|| "outside the interval".to_string())
-            }),
-    );
-    figures::predictive(document, checks);
+    Rows::of(checks)
+        .text("statistic", |check| check.statistic.clone())
+        .numbers("observed", |check| check.observed)
+        .numbers("simulated median", |check| check.median)
+        .numbers(low, |check| check.lower)
+        .numbers(high, |check| check.upper)
+}
+
+fn judged(rows: Rows<'_, PredictiveCheck>) -> Rows<'_, PredictiveCheck> {
+    rows.figures("share above", |check| format!("{:.3}", check.p_value)).text("", |check| {
+        (check.observed < check.lower || check.observed > check.upper)
+            .then(|| "outside the interval".to_string())
+    })
 }
 
 fn trials(document: &mut Document, tuning: &Tuning) {

@@ -3,11 +3,11 @@
 use bifocal::ModelKind;
 use bifocal::results::{Comparison, Entry, METRICS, Standing};
 
-use super::{audit, checks, estimates, fit, listed, scores, verdict};
+use super::{audit, checks, estimates, fit, scores, verdict};
 use crate::document::{Document, Medium, sentence};
 use crate::figures;
 use crate::grid::Rows;
-use crate::text::{counted, significant};
+use crate::text::{counted, listed, significant};
 
 pub(crate) fn comparison(document: &mut Document, comparison: &Comparison) {
     let Some(first) = comparison.models.first().map(|entry| &entry.summary) else { return };
@@ -108,6 +108,7 @@ fn coefficients(document: &mut Document, fitted: &[&Entry]) {
     let glms: Vec<_> = glms.filter(|fit| !fit.coefficients.is_empty()).collect();
     if let (Medium::Page, Some(first)) = (document.medium, glms.first()) {
         document.heading("Coefficients of the linear models");
+        estimates::reference_levels(document, first);
         let sides = glms.iter().map(|fit| {
             (estimates::side(fit.method, fit.diagnostics.converged), &*fit.coefficients)
         });

@@ -9,6 +9,7 @@ use super::{bound_headers, coverage};
 use crate::document::Document;
 use crate::figures::{self, Estimates};
 use crate::grid::{Rows, p_value, with_interval};
+use crate::text::listed;
 
 pub(super) fn coefficients(document: &mut Document, fit: &FitSummary) {
     let rows = &fit.coefficients;
@@ -19,6 +20,7 @@ pub(super) fn coefficients(document: &mut Document, fit: &FitSummary) {
     if let (ModelKind::Glm, [baseline, _, _, ..]) = (fit.model, fit.classes.as_slice()) {
         document.text(format!("Each class is contrasted with '{baseline}'."));
     }
+    reference_levels(document, fit);
     let mut sides = vec![(side(fit.method, fit.diagnostics.converged), rows.as_slice())];
     if let Some(other) = fit.plots.as_ref().and_then(|plots| plots.other_side.as_ref()) {
         sides.push((side(Some(other.method), other.converged), &other.coefficients));
@@ -29,6 +31,13 @@ pub(super) fn coefficients(document: &mut Document, fit: &FitSummary) {
         document.text("A term has no estimate (-) when it is constant or the terms before it already determine it.");
     }
     explain_gaps(document, rows);
+}
+
+pub(super) fn reference_levels(document: &mut Document, fit: &FitSummary) {
+    if !fit.reference_levels.is_empty() {
+        let levels = fit.reference_levels.iter().map(|one| format!("{}={}", one.column, one.level));
+        document.text(format!("Levels are contrasted with {}.", listed(levels)));
+    }
 }
 
 /// A method's name on a plot that sets the two sides together.
@@ -68,6 +77,9 @@ pub(super) fn effects(document: &mut Document, fit: &FitSummary, models: &[Estim
         (None, true) => format!("the mean of {}", fit.target),
     };
     document.heading(format!("Average marginal effects on {outcome}"));
+    if fit.coefficients.is_empty() || models.iter().any(|(name, _)| !name.is_empty()) {
+        reference_levels(document, fit);
+    }
     figures::forests(document, "average marginal effect", fit.level, models);
     let numbered = models
         .iter()

@@ -3,11 +3,11 @@
 use bifocal::ModelKind;
 use bifocal::results::FitSummary;
 
-use super::{audit, checks, estimates, layout, listed, scores, verdict};
+use super::{audit, checks, estimates, layout, scores, verdict};
 use crate::document::Document;
 use crate::figures;
 use crate::grid::{number, whole};
-use crate::text::{count, counted};
+use crate::text::{count, counted, listed};
 
 pub(crate) fn fit(document: &mut Document, fit: &FitSummary) {
     document.title = format!("{}: {}", fit.target, description(fit));
@@ -33,6 +33,7 @@ fn description(fit: &FitSummary) -> String {
     let model = match (fit.model, fit.family) {
         (ModelKind::Glm, "binomial") => "logistic regression".into(),
         (ModelKind::Glm, "gaussian") => "linear regression".into(),
+        (ModelKind::Glm, "poisson") => "Poisson regression".into(),
         (ModelKind::Glm, family) => format!("{family} regression"),
         (ModelKind::Mlp, _) => "neural network".into(),
         (ModelKind::Ovr, _) => "one-vs-rest logistic regression".into(),
@@ -84,7 +85,8 @@ fn model_facts(document: &mut Document, fit: &FitSummary) {
         "stopped",
         diagnostics.stopping.as_ref().map(|reason| format!("{reason}{iterations}")),
     );
-    document.fact("sigma", fit.sigma.map(number));
+    let is_in_table = fit.coefficients.iter().any(|row| row.term == "sigma");
+    document.fact("sigma", fit.sigma.filter(|_| !is_in_table).map(number));
     let criteria = [("log-likelihood", fit.log_likelihood), ("AIC", fit.aic), ("BIC", fit.bic)];
     let criteria: Vec<_> = criteria
         .iter()

@@ -30,20 +30,6 @@ pub(crate) fn coverage(level: f64) -> String {
     format!("{}%", shortest(100.0 * level, 7))
 }
 
-/// "a", "a and b", "a, b and c"; a long list ends with a count of the rest.
-fn listed<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
-    const SHOWN: usize = 12;
-    let mut items: Vec<String> = items.into_iter().map(|item| item.as_ref().into()).collect();
-    if items.len() > SHOWN + 1 {
-        let rest = items.split_off(SHOWN).len();
-        items.push(format!("{rest} more"));
-    }
-    match items.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        _ => items.concat(),
-    }
-}
-
 /// A network's hidden layers, as `--hidden` takes them.
 fn layout(hidden: &[usize]) -> String {
     hidden.iter().map(usize::to_string).collect::<Vec<_>>().join(",")

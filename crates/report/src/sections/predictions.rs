@@ -9,7 +9,7 @@ use crate::grid::Rows;
 use crate::text::{counted, significant};
 
 pub(crate) fn predictions(document: &mut Document, predictions: &Predictions) {
-    let Predictions { classes, rows, level, notes } = predictions;
+    let Predictions { classes, key, rows, level, notes } = predictions;
     document.title = format!("Predictions for {}", counted(rows.len(), "row"));
     if rows.iter().any(|row| row.interval.is_some()) {
         let subject = match classes.as_slice() {
@@ -24,15 +24,16 @@ pub(crate) fn predictions(document: &mut Document, predictions: &Predictions) {
         return;
     }
     let numbered: Vec<_> = rows.iter().zip(1usize..).collect();
-    let mut table = Rows::of(&numbered).figures("row", |(_, number)| number.to_string()).figures(
-        "prediction",
-        |(row, _)| {
-            row.value.map(|value| match value {
-                Predicted::Class(class) => classes[class].clone(),
-                Predicted::Number(value) => significant(value, 6),
-            })
-        },
-    );
+    let mut table = Rows::of(&numbered).figures("row", |(_, number)| number.to_string());
+    if let Some(key) = key {
+        table = table.text(&key.column, |(_, number)| key.values[number - 1].clone());
+    }
+    table = table.figures("prediction", |(row, _)| {
+        row.value.map(|value| match value {
+            Predicted::Class(class) => classes[class].clone(),
+            Predicted::Number(value) => significant(value, 6),
+        })
+    });
     for (class, label) in classes.iter().enumerate() {
         table =
             table.numbers(format!("P({label})"), |(row, _)| row.probabilities.get(class).copied());

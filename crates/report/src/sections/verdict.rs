@@ -3,10 +3,9 @@
 use bifocal::results::{Comparison, Diagnostics, Entry, FitSummary, Scores, Standing};
 use bifocal::{ModelKind, Note};
 
-use super::listed;
 use crate::document::{Tone, Verdict, sentence};
 use crate::grid::{number, whole};
-use crate::text::{counted, percent};
+use crate::text::{counted, listed, percent};
 
 /// The kinds of note that undermine a result which passed its checks.
 const WARNINGS: [&str; 2] = ["leak", "majority_rate"];

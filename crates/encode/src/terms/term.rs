@@ -1,6 +1,6 @@
-//! The columns of the design matrix: products of categories and numeric bases.
+//! One term's columns: a product of categories and numeric bases.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use design::Column;
@@ -10,15 +10,6 @@ use crate::basis::Basis;
 use crate::expression::Expression;
 use crate::variable::{Cells, Frame};
 use crate::{Error, Variable, limits};
-
-/// The right side of a model.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Terms {
-    pub intercept: bool,
-    pub terms: Vec<Term>,
-    /// Each offset with its label.
-    pub offsets: Vec<(String, Expression)>,
-}
 
 /// A product of factors. Its columns are numbered with the first factor's varying fastest, as in R.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,12 +42,12 @@ impl Factor {
         }
     }
 
-    fn label(&self) -> &str {
+    pub(super) fn label(&self) -> &str {
         let (Self::Category { variable: label, .. } | Self::Numeric { label, .. }) = self;
         label
     }
 
-    fn name(&self, index: usize, variables: &HashMap<&str, &Variable>) -> String {
+    pub(super) fn name(&self, index: usize, variables: &HashMap<&str, &Variable>) -> String {
         match self {
             Self::Category { variable, first, .. } => {
                 format!(
@@ -83,16 +74,16 @@ impl Term {
         Ok(term)
     }
 
-    fn size(&self) -> usize {
+    pub(super) fn size(&self) -> usize {
         self.factors.iter().map(Factor::size).fold(1, usize::saturating_mul)
     }
 
-    fn label(&self) -> String {
+    pub(super) fn label(&self) -> String {
         self.factors.iter().map(Factor::label).collect::<Vec<_>>().join(":")
     }
 
     /// For one of the term's columns, the index into each factor.
-    fn indices(&self, mut column: usize) -> impl Iterator<Item = (&Factor, usize)> {
+    pub(super) fn indices(&self, mut column: usize) -> impl Iterator<Item = (&Factor, usize)> {
         self.factors.iter().map(move |factor| {
             let index = column % factor.size();
             column /= factor.size();
@@ -101,7 +92,7 @@ impl Term {
     }
 
     /// The values that the term stores for each row: its categories pick one block of numeric columns.
-    fn values_per_row(&self) -> usize {
+    pub(super) fn values_per_row(&self) -> usize {
         self.factors
             .iter()
             .filter(|factor| matches!(factor, Factor::Numeric { .. }))
@@ -109,7 +100,7 @@ impl Term {
             .product()
     }
 
-    fn columns(&self, frame: &Frame, rows: usize) -> Vec<Column> {
+    pub(super) fn columns(&self, frame: &Frame, rows: usize) -> Vec<Column> {
         let basis_of = |factor: &Factor| match factor {
             Factor::Numeric { expression, basis, .. } => {
                 basis.columns(expression.evaluate(frame, rows))
@@ -162,127 +153,6 @@ impl Term {
         }
         Some(cells)
     }
-}
-
-impl Terms {
-    pub(crate) fn width(&self) -> usize {
-        self.terms.iter().map(|term| term.kept.len()).sum()
-    }
-
-    pub(crate) fn names(&self, variables: &[Variable]) -> Vec<String> {
-        let variables = by_name(variables);
-        let name = |term: &Term, column: usize| {
-            let name = term
-                .indices(column)
-                .map(|(factor, index)| factor.name(index, &variables))
-                .collect::<Vec<_>>()
-                .join(":");
-            // Results use these names for terms of their own.
-            if name == "sigma" || (name == "intercept" && self.intercept) {
-                format!("`{name}`")
-            } else {
-                name
-            }
-        };
-        self.terms
-            .iter()
-            .flat_map(|term| term.kept.iter().map(|&column| name(term, column)))
-            .collect()
-    }
-
-    pub(crate) fn groups(&self) -> Vec<(String, Vec<usize>)> {
-        let mut columns = 0..;
-        self.terms
-            .iter()
-            .map(|term| (term.label(), columns.by_ref().take(term.kept.len()).collect()))
-            .collect()
-    }
-
-    fn factors(&self) -> impl Iterator<Item = &Factor> {
-        self.terms.iter().flat_map(|term| &term.factors)
-    }
-
-    fn expressions(&self) -> impl Iterator<Item = (&str, &Expression)> {
-        let numeric = self.factors().filter_map(|factor| match factor {
-            Factor::Numeric { label, expression, .. } => Some((label.as_str(), expression)),
-            Factor::Category { .. } => None,
-        });
-        numeric.chain(self.offsets.iter().map(|(label, expression)| (label.as_str(), expression)))
-    }
-
-    /// The expressions that can be undefined where their variables are not, each once.
-    pub(crate) fn transforms(&self) -> impl Iterator<Item = (&str, &Expression)> {
-        let mut seen = HashSet::new();
-        self.expressions().filter(move |&(label, expression)| {
-            expression.as_variable().is_none() && seen.insert(label)
-        })
-    }
-
-    /// The names of the variables in use.
-    pub(crate) fn variables(&self) -> HashSet<&str> {
-        let categories = self
-            .factors()
-            .filter(|factor| matches!(factor, Factor::Category { .. }))
-            .map(Factor::label);
-        self.expressions()
-            .flat_map(|(_, expression)| expression.variables())
-            .chain(categories)
-            .collect()
-    }
-
-    /// Keeps the columns of the design matrix that are marked.
-    pub(crate) fn retain(&mut self, marks: &[bool]) {
-        let mut marks = marks.iter();
-        self.terms.iter_mut().for_each(|term| term.kept.retain(|_| marks.next() == Some(&true)));
-        self.terms.retain(|term| !term.kept.is_empty());
-    }
-
-    pub(crate) fn columns(&self, frame: &Frame, rows: usize) -> Result<Vec<Column>, Error> {
-        let per_row: usize = self.terms.iter().map(Term::values_per_row).sum();
-        Error::check_limit(
-            "values in the design matrix",
-            per_row.saturating_mul(rows),
-            limits::CELLS,
-        )?;
-        Ok(self.terms.iter().flat_map(|term| term.columns(frame, rows)).collect())
-    }
-
-    pub(crate) fn offset(&self, frame: &Frame, rows: usize) -> Option<Vec<f64>> {
-        let offsets = self
-            .offsets
-            .iter()
-            .map(|(_, expression)| Arc::unwrap_or_clone(expression.evaluate(frame, rows)));
-        offsets.reduce(|sum, offset| sum.iter().zip(offset).map(|(a, b)| a + b).collect())
-    }
-
-    pub(crate) fn is_consistent(&self, variables: &[Variable]) -> bool {
-        let known = by_name(variables);
-        let levels_of =
-            |name: &str| known.get(name).map(|variable| variable.levels().map(<[String]>::len));
-        let is_sound = |factor: &Factor| match factor {
-            Factor::Category { variable, first, levels } => {
-                first < levels && levels_of(variable) == Some(Some(*levels))
-            }
-            Factor::Numeric { basis, .. } => basis.is_consistent(),
-        };
-        let is_numeric = |expression: &Expression| {
-            expression.variables().all(|name| levels_of(name) == Some(None))
-        };
-        let fits = |term: &Term| {
-            term.size() <= limits::TERMS && term.kept.iter().all(|&column| column < term.size())
-        };
-        known.len() == variables.len()
-            && self.factors().all(is_sound)
-            && self
-                .expressions()
-                .all(|(_, expression)| expression.is_consistent() && is_numeric(expression))
-            && self.terms.iter().all(fits)
-            && self.width() <= limits::TERMS
-    }
-}
-
-fn by_name(variables: &[Variable]) -> HashMap<&str, &Variable> {
-    variables.iter().map(|variable| (variable.name.as_str(), variable)).collect()
 }
 
 /// A 0/1 column that is mostly 0 is an indicator like any level's. Any other is shared with the table.
