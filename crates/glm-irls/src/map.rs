@@ -3,9 +3,11 @@
 use design::Scaling;
 use likelihood::{Belief, Family, Optimum, Posterior, Prior, Problem, Stopping, Target};
 
+use crate::Linear;
+use crate::collapsed::Collapsed;
 use crate::factor::Factor;
 use crate::irls::{FINAL_GAIN, PointFit, climb, null_start, steps_per_round};
-use crate::{Collapsed, Linear, Reduction};
+use crate::reduction::Reduction;
 
 /// Normal(0, `sd`²) on each scaled slope and on the output at the column means, for every class
 /// alike. The beliefs are laid out like the parameters: term, then output.
@@ -39,7 +41,7 @@ fn mode_given(rows: &Problem, original: &Problem, prior: &Prior, sigma: f64) -> 
     let model = Linear::of(rows);
     let posterior = Posterior { likelihood: model.on(rows), prior };
     let objective =
-        |theta: &[f64], gradient: &mut [f64]| posterior.given_sigma(theta, sigma, gradient);
+        |theta: &[f64], gradient: &mut [f64]| posterior.given_sigma::<f64>(theta, sigma, gradient);
     let curvature = |theta: &[f64]| {
         posterior.curvature(&[posterior.position(theta, sigma)]).swap_remove(0).matrix
     };

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use design::Spread;
 use lanes::{Pack, dispatch};
 use likelihood::{Density, Precision, Target, Want};
 use mcmc_draws::{Effort, Group, Stream, Whitening, acceptance, accepts, fill_normal};
@@ -110,13 +109,8 @@ impl<'a, T: Precision> Chains<'a, T> {
             }
         });
         self.whitening.position(&self.wide_scores, &mut self.proposed.position);
-        self.proposed.log_density = Density::<f64>::log_density(
-            self.target,
-            Spread::Chains,
-            &self.proposed.position,
-            Want::Value,
-            &mut [],
-        );
+        self.proposed.log_density =
+            Density::<f64>::log_density(self.target, &self.proposed.position, Want::Value, &mut []);
     }
 
     pub(crate) fn log_densities(&self) -> impl Iterator<Item = f64> {

@@ -1,29 +1,34 @@
-//! Average marginal effects: a source column is changed and the table encoded again, so that the change
+//! Average marginal effects: a source column is changed and its terms encoded again, so that the change
 //! passes through every interaction, transform and spline of it.
 
-use design::Dataset;
-use encode::{Column, Text, Values, Variable};
+use rayon::prelude::*;
 
-use crate::cross::run_jobs;
-use crate::parametric::{Parametric, Uncertain};
+use super::settings::{Dial, Setting};
+use crate::parametric::{Parametric, Shifts, Uncertain};
 use crate::results::Coefficient;
 use crate::sample::Sample;
-use crate::{Error, Note, Progress, Table};
+use crate::{Error, Note, Progress};
 
 /// The most posterior draws that effects are averaged over.
 const DRAWS: usize = 1000;
-/// A slope's half-step, in standard deviations of its column.
-const STEP: f64 = 1e-4;
-const SMALLEST_STEP: f64 = 1e-9;
+/// Changes that are held at once have about this many rows in all.
+const ROWS_AT_ONCE: usize = 2_000_000;
 
 /// A term with its effect on each response, where that is defined.
 type Effect<'a> = (String, Option<Vec<Uncertain<'a>>>);
 
-/// The model beside the training rows that it used.
+/// The difference that one trial makes over another, for each unit of distance between them.
+struct Contrast {
+    term: String,
+    trials: [usize; 2],
+    distance: f64,
+}
+
+/// The settings to try on the training rows, and how to compare them.
+#[derive(Default)]
 struct Experiment<'a> {
-    model: Parametric,
-    sample: &'a Sample,
-    table: Table,
+    trials: Vec<(&'a Dial<'a>, Setting<'a>)>,
+    contrasts: Vec<Contrast>,
 }
 
 pub(super) fn average(
@@ -33,13 +38,8 @@ pub(super) fn average(
     notes: &mut Vec<Note>,
     progress: &dyn Progress,
 ) -> Result<Vec<Coefficient>, Error> {
-    let table = sample.rows.table.take(&sample.rows.encoded.rows);
-    let (experiment, variables) =
-        (Experiment { model: model.with_draws(DRAWS), sample, table }, sample.encoding.variables());
-    progress.start("averaging marginal effects", Some(variables.len() as u64));
-    let by_variable = run_jobs(variables, progress, |variable| experiment.effects(variable));
-    let effects: Vec<Effect> =
-        by_variable.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+    let model = model.with_draws(DRAWS);
+    let effects = effects(&model, sample, notes, progress)?;
 
     let classes = sample.encoding.classes();
     let responses: Vec<(usize, Option<&String>)> = match classes.len() {
@@ -55,12 +55,6 @@ pub(super) fn average(
             rows.push(Coefficient { term: term.clone(), class: class.cloned(), ..figures });
         }
     }
-    notes.extend(effects.iter().filter(|(_, effect)| effect.is_none()).map(|(term, _)| {
-        Note::new(
-            "effect_undefined",
-            format!("'{term}' has no average effect: a transform of it has no slope in some row."),
-        )
-    }));
     if rows.iter().all(|row| row.std_error.is_none()) {
         notes.push(Note::new(
             "effects",
@@ -92,74 +86,80 @@ fn figures(effect: &Uncertain, level: f64) -> Coefficient {
     }
 }
 
-impl Experiment<'_> {
-    /// Each level against the baseline, 1 against 0, or else a slope.
-    fn effects(&self, variable: &Variable) -> Result<Vec<Effect<'_>>, Error> {
-        let name = &variable.name;
-        if let Some(levels) = variable.levels() {
-            let at_level = |level: &String| {
-                let text = Text::new(vec![0; self.table.rows()], vec![level.clone()]);
-                Ok::<_, Error>(
-                    self.encode(Column::new(name, Values::Text(text)))?
-                        .map(|data| self.average(&data)),
-                )
-            };
-            let baseline = at_level(&levels[0])?;
-            let contrast = |level| {
-                Ok((format!("{name}={level}"), difference(at_level(level)?, baseline.clone(), 1.0)))
-            };
-            return levels[1..].iter().map(contrast).collect();
-        }
-        let values = variable.values(&self.table)?;
-        let step = values.iter().any(|&x| x != 0.0 && x != 1.0).then(|| step(&values));
-        let moved = |direction: f64| {
-            let moved = |x: &f64| step.map_or(direction.max(0.0), |step| x + direction * step);
-            self.encode(Column::numbers(name, values.iter().map(moved).collect()))
+fn effects<'a>(
+    model: &'a Parametric,
+    sample: &Sample,
+    notes: &mut Vec<Note>,
+    progress: &dyn Progress,
+) -> Result<Vec<Effect<'a>>, Error> {
+    let table = sample.rows.table.take(&sample.rows.encoded.rows);
+    let dial = |variable| Dial::new(&sample.encoding, &table, variable);
+    let mut dials: Vec<Dial> =
+        sample.encoding.variables().iter().map(dial).collect::<Result<_, _>>()?;
+    // A column that is only in the offset is no predictor.
+    dials.retain(|dial| !dial.columns.is_empty());
+    let settings: Vec<_> = dials.par_iter().map(Dial::settings).collect();
+    let mut experiment = Experiment::default();
+    for (dial, settings) in dials.iter().zip(settings) {
+        experiment.add(dial, settings?);
+    }
+    progress.start("averaging marginal effects", Some(experiment.trials.len() as u64));
+    let (shifts, mut outcomes) = (Shifts::new(model, sample.data()), Vec::new());
+    for trials in experiment.trials.chunks((ROWS_AT_ONCE / table.rows()).max(2)) {
+        let changes: Vec<_> = (trials.par_iter())
+            .map(|&(dial, setting)| {
+                Ok::<_, Error>(dial.encode(setting)?.map(|data| shifts.change(&dial.columns, data)))
+            })
+            .collect();
+        let changes = changes.into_iter().collect::<Result<Vec<_>, _>>()?;
+        let defined: Vec<bool> = changes.iter().map(Option::is_some).collect();
+        let mut found = shifts.of(&Vec::from_iter(changes.into_iter().flatten())).into_iter();
+        outcomes.extend(defined.into_iter().map(|defined| defined.then(|| found.next()).flatten()));
+        progress.advance(trials.len() as u64);
+    }
+    let effect = |Contrast { term, trials, distance }| {
+        let dial = experiment.trials[trials[0]].0;
+        let [above, below] = trials.map(|trial: usize| outcomes[trial].clone());
+        let reason = match above.zip(below) {
+            _ if is_confounded(model, dial, &dials) => {
+                "it is in an interaction that has an aliased term, such as a combination of levels that never occurs"
+            }
+            None => "a transform of it has no slope in some row",
+            Some((above, below)) => {
+                let difference =
+                    |(above, below): (Uncertain<'a>, _)| (above - below) * f64::recip(distance);
+                return (term, Some(above.into_iter().zip(below).map(difference).collect()));
+            }
         };
-        let (above, below) = (moved(1.0)?, moved(-1.0)?);
-        // A column that is only in the offset is no predictor.
-        if above.as_ref().zip(below.as_ref()).is_some_and(|(above, below)| above.x == below.x) {
-            return Ok(Vec::new());
-        }
-        let [above, below] = [above, below].map(|data| data.map(|data| self.average(&data)));
-        Ok(vec![(name.clone(), difference(above, below, step.map_or(1.0, |step| 2.0 * step)))])
-    }
-
-    /// The training rows with one column replaced; `None` if that makes any of them undefined.
-    fn encode(&self, column: Column) -> Result<Option<Dataset>, Error> {
-        let encoded = self.sample.encoding.predictors(&self.table.with_column(column)?)?;
-        Ok(encoded.skipped.is_empty().then_some(encoded.data))
-    }
-
-    fn average(&self, data: &Dataset) -> Vec<Uncertain<'_>> {
-        self.model.average_response(
-            &data.x,
-            data.offset.as_deref(),
-            self.sample.data().weights.as_deref(),
-        )
-    }
+        notes.push(Note::new(
+            "effect_undefined",
+            format!("'{term}' has no average effect: {reason}."),
+        ));
+        (term, None)
+    };
+    Ok(experiment.contrasts.into_iter().map(effect).collect())
 }
 
-fn difference<'a>(
-    above: Option<Vec<Uncertain<'a>>>,
-    below: Option<Vec<Uncertain<'a>>>,
-    distance: f64,
-) -> Option<Vec<Uncertain<'a>>> {
-    Some(
-        above?
-            .into_iter()
-            .zip(below?)
-            .map(|(above, below)| (above - below) * distance.recip())
-            .collect(),
-    )
+/// Whether a column that `dial` shares with another variable has no estimate. Its effect would
+/// then depend on which of the dependent columns was left out.
+fn is_confounded(model: &Parametric, dial: &Dial, dials: &[Dial]) -> bool {
+    let is_shared =
+        |column| dials.iter().filter(|dial| dial.columns.binary_search(column).is_ok()).count() > 1;
+    dial.columns.iter().any(|column| model.is_aliased(*column) && is_shared(column))
 }
 
-/// Small beside the spread and, so that a logarithm stays smooth, beside the least of positive values.
-/// A power of two is added without rounding.
-fn step(values: &[f64]) -> f64 {
-    let summary = eda::Summary::of(values, None);
-    let spread = summary.and_then(|summary| summary.sd).filter(|&sd| sd > 0.0).unwrap_or(1.0);
-    let least =
-        summary.map(|summary| summary.min).filter(|&min| min > 0.0).unwrap_or(f64::INFINITY);
-    (STEP * spread.min(10.0 * least)).max(SMALLEST_STEP * spread).log2().floor().exp2()
+impl<'a> Experiment<'a> {
+    /// Compares each setting with the first.
+    fn add(&mut self, dial: &'a Dial<'a>, settings: Vec<Setting<'a>>) {
+        let (name, first) = (&dial.variable.name, self.trials.len());
+        self.contrasts.extend((first..).zip(&settings).skip(1).map(|(trial, &setting)| {
+            let (term, distance) = match setting {
+                Setting::Level(level) => (format!("{name}={level}"), 1.0),
+                Setting::Number(x) => (name.clone(), x),
+                Setting::Moved(step) => (name.clone(), 2.0 * step),
+            };
+            Contrast { term, trials: [trial, first], distance }
+        }));
+        self.trials.extend(settings.into_iter().map(|setting| (dial, setting)));
+    }
 }

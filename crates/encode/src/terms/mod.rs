@@ -102,14 +102,8 @@ impl Terms {
 
     /// The names of the variables in use.
     pub(crate) fn variables(&self) -> HashSet<&str> {
-        let categories = self
-            .factors()
-            .filter(|factor| matches!(factor, Factor::Category { .. }))
-            .map(Factor::label);
-        self.expressions()
-            .flat_map(|(_, expression)| expression.variables())
-            .chain(categories)
-            .collect()
+        let in_offsets = self.offsets.iter().flat_map(|(_, expression)| expression.variables());
+        self.terms.iter().flat_map(Term::variables).chain(in_offsets).collect()
     }
 
     /// Keeps the columns of the design matrix that are marked.

@@ -82,6 +82,14 @@ impl Term {
         self.factors.iter().map(Factor::label).collect::<Vec<_>>().join(":")
     }
 
+    /// The names of the variables that it uses.
+    pub(crate) fn variables(&self) -> impl Iterator<Item = &str> {
+        self.factors.iter().flat_map(|factor| match factor {
+            Factor::Category { variable, .. } => vec![variable.as_str()],
+            Factor::Numeric { expression, .. } => expression.variables().collect(),
+        })
+    }
+
     /// For one of the term's columns, the index into each factor.
     pub(super) fn indices(&self, mut column: usize) -> impl Iterator<Item = (&Factor, usize)> {
         self.factors.iter().map(move |factor| {
