@@ -12,6 +12,8 @@ pub struct Metric {
     pub name: &'static str,
     /// Its name for people.
     pub label: &'static str,
+    /// Where it has no value, to follow "There is no ... where".
+    pub undefined_where: &'static str,
     compute: Compute,
 }
 
@@ -30,23 +32,35 @@ use Compute::{Classes, EachClass, Numbers};
 pub const METRICS: &[Metric] = &[
     metric("log_loss", "log loss", Classes(|predictions, _| mean_loss(predictions))),
     metric("accuracy", "accuracy", Classes(|_, confusion| confusion.accuracy())),
-    metric("precision", "precision", EachClass(|class| class.precision)),
-    metric("recall", "recall", EachClass(|class| class.recall)),
-    metric("f1", "F1", EachClass(|class| class.f1)),
-    metric("auc", "AUC", EachClass(|class| class.auc)),
-    metric("average_precision", "average precision", EachClass(|class| class.average_precision)),
+    metric("precision", "precision", EachClass(|class| class.precision))
+        .unless("no row is predicted to be positive"),
+    metric("recall", "recall", EachClass(|class| class.recall)).unless("no row is positive"),
+    metric("f1", "F1", EachClass(|class| class.f1)).unless("no row is positive or predicted to be"),
+    metric("auc", "AUC", EachClass(|class| class.auc)).unless("the rows hold only one class"),
+    metric("average_precision", "average precision", EachClass(|class| class.average_precision))
+        .unless("no row is positive"),
     metric("brier", "Brier score", Classes(|predictions, _| brier(predictions))),
     metric("mse", "MSE", Numbers(mean_loss)),
     metric("mae", "MAE", Numbers(mean_absolute_error)),
-    metric("r_squared", "R²", Numbers(r_squared)),
-    metric("coverage", "interval coverage", Numbers(coverage)),
+    metric("r_squared", "R²", Numbers(r_squared)).unless("the target does not vary"),
+    metric("coverage", "interval coverage", Numbers(coverage))
+        .unless("the rows were fitted, or the model gives no prediction intervals"),
 ];
 
 const fn metric(name: &'static str, label: &'static str, compute: Compute) -> Metric {
-    Metric { name, label, compute }
+    Metric { name, label, undefined_where: "the rows scored do not define it", compute }
 }
 
 impl Metric {
+    const fn unless(self, undefined_where: &'static str) -> Self {
+        Self { undefined_where, ..self }
+    }
+
+    /// Whether, beyond two classes, it is an average over them.
+    pub fn is_averaged(&self) -> bool {
+        matches!(self.compute, EachClass(_))
+    }
+
     /// Whether it scores a class outcome rather than a numeric one.
     pub fn is_for_classes(&self) -> bool {
         !matches!(self.compute, Numbers(_))

@@ -90,7 +90,7 @@ impl<T: Precision> Sweep<'_, T> {
             return self.add_blocks(blocks.clone(), gradient);
         }
         let ((front, back), len) = (parts.split_at(parts.len() / 2), gradient.len());
-        let (front_value, (back_value, slopes)) = rayon::join(
+        let (front_value, (back_value, slopes)) = design::join(
             || self.add_parts(front, gradient),
             || {
                 let mut slopes = Pack::zeros(len);

@@ -116,7 +116,8 @@ impl<'a, T: Precision> Chains<'a, T> {
                 }
             });
             whitening.position(scores, &mut exact.position);
-            exact.log_density = Density::<f64>::log_density(target, &exact.position, Want::Value, &mut []);
+            exact.log_density =
+                Density::<f64>::log_density(target, &exact.position, Want::Value, &mut []);
         };
         // Threads that share a large density then meet once for all its parts.
         if target.work() > SHARED_GRADIENT_WORK {

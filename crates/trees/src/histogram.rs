@@ -17,7 +17,7 @@ impl Histogram {
         if parallel && samples.len() > 1 && additions > SHARED_FROM.max(64 * binned.cells()) {
             let (front, back) = samples.split_at(samples.len() / 2);
             let half = |samples| Self::new(binned, samples, true);
-            let (front, back) = rayon::join(|| half(front), || half(back));
+            let (front, back) = design::join(|| half(front), || half(back));
             return front.plus(1.0, &back);
         }
         let mut cells = vec![[0.0; 2]; binned.cells()];

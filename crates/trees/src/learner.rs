@@ -96,7 +96,7 @@ impl Learner<'_> {
         let [left, right] = self.children(node, split, &mut rng);
         if self.rules.parallel && left.samples.len().min(right.samples.len()) >= SHARED_FROM {
             let ((), right) =
-                rayon::join(|| self.extend(grown, left, search), || self.branch(right));
+                design::join(|| self.extend(grown, left, search), || self.branch(right));
             grown.tree.start_right_branch(at);
             grown.tree.append(right.tree);
             grown.members.extend(right.members);

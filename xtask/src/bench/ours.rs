@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
+use tempfile::NamedTempFile;
 
 use super::CORES;
 use super::agreement::Quantity;
@@ -41,7 +42,7 @@ pub(super) struct Run {
 
 pub(super) struct Bifocal {
     binary: PathBuf,
-    gauge: PathBuf,
+    scratch: PathBuf,
 }
 
 impl Call {
@@ -90,7 +91,7 @@ impl Call {
 
 impl Bifocal {
     pub(super) fn new(binary: PathBuf, scratch: &Path) -> Self {
-        Self { binary, gauge: scratch.join("peak-memory") }
+        Self { binary, scratch: scratch.into() }
     }
 
     pub(super) fn run(&self, call: &Call) -> Result<Run> {
@@ -105,8 +106,8 @@ impl Bifocal {
     /// The run, unless it took more than `limit` seconds.
     pub(super) fn run_within(&self, call: &Call, limit: f64) -> Result<Option<Run>> {
         // A child's peak memory starts from its parent's, so a small program has to launch it.
-        let mut command = Command::new("time");
-        command.args(["--quiet", "--format=%M", "--output"]).arg(&self.gauge);
+        let (mut command, gauge) = (Command::new("time"), NamedTempFile::new_in(&self.scratch)?);
+        command.args(["--quiet", "--format=%M", "--output"]).arg(gauge.path());
         command.args(["timeout", "--foreground", &limit.to_string()]);
         command.arg(&self.binary).args(&call.arguments).env("BIFOCAL_SIMD", call.vector_path);
         command.args(["--quiet", "--format", call.format, "--threads", &call.threads.to_string()]);
@@ -124,7 +125,7 @@ impl Bifocal {
         };
         let (read, used) = (&json["rows_read"], &json["rows_used"]);
         ensure!(read == used, "bifocal used {used} of {read} rows, so its work was not the peers'");
-        let megabytes = megabytes(std::fs::read_to_string(&self.gauge)?.trim());
+        let megabytes = megabytes(std::fs::read_to_string(&gauge)?.trim());
         Ok(Some(Run { json, process_seconds, megabytes: megabytes.context("no peak memory")? }))
     }
 }

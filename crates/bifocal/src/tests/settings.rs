@@ -109,9 +109,7 @@ fn what_only_the_table_reveals_is_refused_before_fitting() {
     assert!(error("glm", |spec| spec.threshold = Some(0.3)).is_usage());
     assert!(error("glm", |spec| spec.extras.audit = vec!["kind".into()]).is_usage());
     assert!(error("mlp", |spec| spec.data.formula = Some("x1 - 1".into())).is_usage());
-    assert!(
-        error("forest", |spec| spec.data.formula = Some("x1 + offset(x2)".into())).is_usage()
-    );
+    assert!(error("forest", |spec| spec.data.formula = Some("x1 + offset(x2)".into())).is_usage());
     assert!(!error("glm", |spec| spec.data.target = Some("z".into())).is_usage());
     assert_matches!(error("ovr", |_| ()), Error::NeedsClasses { .. });
     let unknown = error("glm:map", |spec| spec.prior.terms = term_prior("kind=bb"));

@@ -1,8 +1,11 @@
 //! Finding a column that all but gives the target away.
 
+use std::collections::HashSet;
+
 use design::pick;
 use rayon::prelude::*;
 
+use crate::terms::Term;
 use crate::{Encoded, Encoding, Error, Note, Table, Variable};
 
 /// Enough rows to judge by, at a cost that does not grow with the table.
@@ -21,7 +24,12 @@ pub(super) fn notes(
     let sample = sample(&encoded.data.y, classes);
     let (y, table) = (pick(&encoded.data.y, &sample), table.take(&pick(&encoded.rows, &sample)));
     let weights: Vec<f64> = sample.iter().map(|&row| encoded.data.weight(row)).collect();
+    let predictors: HashSet<&str> = encoding.terms.terms.iter().flat_map(Term::variables).collect();
     let gives_away = |variable: &Variable| {
+        // An offset is meant to be a known part of the outcome.
+        if !predictors.contains(variable.name.as_str()) {
+            return Ok(false);
+        }
         let x = variable.values(&table)?;
         let mut points: Vec<Point> =
             (0..y.len()).map(|row| Point { x: x[row], y: y[row], weight: weights[row] }).collect();

@@ -1,6 +1,6 @@
 //! How well a fit predicts, with training and held-out rows kept apart.
 
-use bifocal::results::{FitSummary, METRICS, Metric, Scores};
+use bifocal::results::{FitSummary, METRICS, Scores};
 
 use crate::document::Document;
 use crate::figures;
@@ -45,9 +45,9 @@ pub(super) fn explain<'a>(
     sets: impl Iterator<Item = &'a Scores> + Clone,
 ) {
     if fit.classes.len() > 2 {
-        document.text(
-            "Precision, recall, F1, AUC and average precision are averages over the classes.",
-        );
+        let averaged = METRICS.iter().filter(|metric| metric.is_averaged());
+        let labels: Vec<&str> = averaged.map(|metric| metric.label).collect();
+        document.text(format!("Averaged over the classes: {}.", labels.join(", ")));
     }
     for metric in METRICS.iter().filter(|metric| metric.is_for_classes() != fit.classes.is_empty())
     {
@@ -56,22 +56,9 @@ pub(super) fn explain<'a>(
         if defined().any(|is| !is) && (metric.name != "coverage" || defined().any(|is| is)) {
             document.text(format!(
                 "There is no {} (-) where {}.",
-                metric.label,
-                why_undefined(metric)
+                metric.label, metric.undefined_where
             ));
         }
-    }
-}
-
-fn why_undefined(metric: &Metric) -> &'static str {
-    match metric.name {
-        "precision" => "no row is predicted to be positive",
-        "recall" | "average_precision" => "no row is positive",
-        "f1" => "no row is positive or predicted to be",
-        "auc" => "the rows hold only one class",
-        "r_squared" => "the target does not vary",
-        "coverage" => "the rows were fitted, or the model gives no prediction intervals",
-        _ => "the rows scored do not define it",
     }
 }
 

@@ -15,7 +15,8 @@ pub(super) const THREADS: Section = Section {
     target: "1.7×, with the same result",
     method: "\
 The fit with `--threads 2` against `--threads 1`, run in turn on seven seeds. Each time is a median.
-Apart from its times, the JSON must be identical.",
+Apart from its times, the JSON must be identical. The ceiling is what the machine gains from its second core when two
+one-thread processes run side by side, sharing nothing.",
     workloads: WORKLOADS,
     measure: threads,
 };
@@ -42,6 +43,7 @@ const WORKLOADS: &[&str] = &[
     "forest-adult",
     "boost-adult",
 ];
+/// The sides of a ratio run in turn on each, so that a drift in the machine's speed reaches both.
 const SEEDS: u64 = 7;
 
 /// The fit that a name such as `map-optdigits` stands for.
@@ -55,16 +57,17 @@ fn call(bench: &mut Bench, workload: &str) -> Result<Call> {
     Ok(Call::fit(&bench.tables.standard(table)?, &flags))
 }
 
-/// Runs of two calls, in turn on each seed, so that a drift in the machine's speed reaches both.
-fn paired(bench: &Bench, slower: &Call, faster: &Call) -> Result<(Vec<Run>, Vec<Run>)> {
-    let pair =
-        |seed| Ok((bench.bifocal.run(&slower.seed(seed))?, bench.bifocal.run(&faster.seed(seed))?));
-    (1..=SEEDS).map(pair).collect()
-}
-
 fn threads(bench: &mut Bench, workload: &str) -> Result<Row> {
     let call = call(bench, workload)?;
-    let (mut one, mut two) = paired(bench, &call.clone().threads(1), &call.threads(2))?;
+    let bifocal = &bench.bifocal;
+    let (mut one, mut two, mut side_by_side) = (Vec::new(), Vec::new(), Vec::new());
+    for call in (1..=SEEDS).map(|seed| call.seed(seed)) {
+        let alone = || bifocal.run(&call.clone().threads(1));
+        one.push(alone()?);
+        two.push(bifocal.run(&call.clone().threads(2))?);
+        let (left, right) = rayon::join(alone, alone);
+        side_by_side.push(left?.seconds().midpoint(right?.seconds()));
+    }
     let (slow, fast) = (median(&one, Run::seconds), median(&two, Run::seconds));
     one.iter_mut().chain(&mut two).for_each(|run| _ = run.json["seconds"].take());
     let alike = one.iter().zip(&two).filter(|(one, two)| one.json == two.json).count();
@@ -72,13 +75,18 @@ fn threads(bench: &mut Bench, workload: &str) -> Result<Row> {
         .with("one thread", Seconds(slow))
         .with("two threads", Seconds(fast))
         .with_minimum(RATIO, Ratio(slow / fast), 1.7)
+        .with("ceiling", Ratio(2.0 * slow / median(&side_by_side, |&seconds| seconds)))
         .with_check("same result", (alike == one.len(), format!("{alike} of {}", one.len()))))
 }
 
 fn avx2(bench: &mut Bench, workload: &str) -> Result<Row> {
     ensure!(lanes::paths().iter().any(|&(name, _)| name == "avx2"), "this processor lacks AVX2");
     let call = call(bench, workload)?;
-    let (narrow, best) = paired(bench, &call.clone().vector_path("avx2"), &call)?;
+    let pair = |seed| {
+        let call = call.seed(seed);
+        Ok((bench.bifocal.run(&call.clone().vector_path("avx2"))?, bench.bifocal.run(&call)?))
+    };
+    let (narrow, best): (Vec<Run>, Vec<Run>) = (1..=SEEDS).map(pair).collect::<Result<_>>()?;
     let speed = |run: &Run| match run.json["method"] == "bayes" {
         true => run.draws_per_second(),
         false => run.seconds().recip(),
