@@ -4,7 +4,7 @@ use serde_json::Value;
 
 /// The relative tolerance on every deterministic figure.
 pub(crate) const EXACT: f64 = 1e-6;
-pub(crate) const SAMPLERS: [&str; 4] = ["hmc", "nuts", "mwg", "metropolis"];
+pub(crate) const SAMPLERS: &[&str] = bifocal::spec::SamplerKind::NAMES;
 
 #[track_caller]
 pub(crate) fn number(value: &Value) -> f64 {

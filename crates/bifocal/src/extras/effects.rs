@@ -11,8 +11,9 @@ use crate::{Error, Note, Progress};
 
 /// The most posterior draws that effects are averaged over.
 const DRAWS: usize = 1000;
-/// Changes that are held at once have about this many rows in all.
+/// Changes that are held at once have about this many rows in all, and are within these in number.
 const ROWS_AT_ONCE: usize = 2_000_000;
+const CHANGES_AT_ONCE: (usize, usize) = (2, 256);
 
 /// A term with its effect on each response, where that is defined.
 type Effect<'a> = (String, Option<Vec<Uncertain<'a>>>);
@@ -105,7 +106,10 @@ fn effects<'a>(
     }
     progress.start("averaging marginal effects", Some(experiment.trials.len() as u64));
     let (shifts, mut outcomes) = (Shifts::new(model, sample.data()), Vec::new());
-    for trials in experiment.trials.chunks((ROWS_AT_ONCE / table.rows()).max(2)) {
+    for trials in experiment
+        .trials
+        .chunks((ROWS_AT_ONCE / table.rows()).clamp(CHANGES_AT_ONCE.0, CHANGES_AT_ONCE.1))
+    {
         let changes: Vec<_> = (trials.par_iter())
             .map(|&(dial, setting)| {
                 Ok::<_, Error>(dial.encode(setting)?.map(|data| shifts.change(&dial.columns, data)))

@@ -16,7 +16,7 @@ pub(super) const FEATURES: Section = Section {
     target: "none",
     method: "\
 Simulated classification tables: more columns than rows, many rows, indicators with 1 to 3% ones, 8 and 12 classes, rare
-outcomes, nearly separable classes, and columns correlated at 0.995. Each command runs once and is stopped after 10 s.
+outcomes, nearly separable classes, and columns correlated at 0.995. Each command runs once and is stopped after 30 s.
 
 | column | what is timed |
 | --- | --- |
@@ -46,7 +46,7 @@ outcomes, nearly separable classes, and columns correlated at 0.995. Each comman
 };
 
 /// In seconds.
-const LIMIT: f64 = 10.0;
+const LIMIT: f64 = 30.0;
 
 /// What a column takes from a finished command.
 type Reading = fn(&Run) -> Figure;

@@ -16,7 +16,11 @@ pub(super) const THREADS: Section = Section {
     method: "\
 The fit with `--threads 2` against `--threads 1`, run in turn on seven seeds. Each time is a median.
 Apart from its times, the JSON must be identical. The ceiling is what the machine gains from its second core when two
-one-thread processes run side by side, sharing nothing.",
+one-thread processes run side by side, sharing nothing.
+
+Fits that fall short of it meet their threads every millisecond or so. A booster's round has about eight such meetings,
+and splitting its root's rows on two threads gained nothing. Factorisations run on one thread, so that their rounding
+never depends on the number of threads.",
     workloads: WORKLOADS,
     measure: threads,
 };
