@@ -50,8 +50,10 @@ pub fn lambdas(data: &Dataset, family: Family, intercept: bool) -> Vec<f64> {
     let largest = Solver::new(&terms, Loss::new(data, family), 0).largest_lambda();
     let is_wide = data.total_weight() < data.x.columns.len() as f64;
     let ratio: f64 = if is_wide { 1e-2 } else { 1e-4 };
-    // When nothing varies with the outcome, every penalty gives the same fit.
-    let largest = largest.unwrap_or(1.0);
+    // When nothing varies with the outcome, every penalty gives the same fit. The scores of a
+    // constant class never quite vanish, since its intercept would have to be infinite.
+    let is_constant = intercept && data.offset.is_none() && data.y.iter().all(|&y| y == data.y[0]);
+    let largest = largest.filter(|_| !is_constant).unwrap_or(1.0);
     (0..STEPS).map(|step| largest * ratio.powf(step as f64 / (STEPS - 1) as f64)).collect()
 }
 

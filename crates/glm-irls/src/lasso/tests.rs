@@ -255,7 +255,10 @@ fn a_constant_outcome_gets_no_slopes() {
     for (family, y) in FAMILIES.into_iter().flat_map(|family| [(family, 0.0), (family, 1.0)]) {
         let data = Dataset { y: vec![y; 120], ..mixed(family) };
         for point in default_path(&data, family, true) {
-            assert!(point.coefficients[family.outputs()..].iter().all(|&slope| slope == 0.0));
+            assert!(
+                point.coefficients[family.outputs()..].iter().all(|&slope| slope == 0.0),
+                "{family:?}: {point:?}"
+            );
         }
     }
 }
