@@ -84,10 +84,11 @@ impl Collapsed {
         (value, slope)
     }
 
-    /// The position of the mode: zero scores, and the ln σ that the marginal likelihood and its
-    /// prior favour.
-    pub(crate) fn mode(&self) -> Vec<f64> {
+    /// The position of each mode, highest first: zero scores, and a ln σ at which the marginal
+    /// likelihood times its prior peaks. Where the prior and the rows disagree there can be two.
+    pub(crate) fn modes(&self) -> Vec<Vec<f64>> {
         const GRID_STEP: f64 = 0.25;
+        const MOST_MODES: usize = 3;
         let batches = (-16..8).map(|batch| {
             Pack::<f64>::from_fn(|lane| (f64::from(batch * 8) + lane as f64) * GRID_STEP)
         });
@@ -95,13 +96,22 @@ impl Collapsed {
             let values = self.scale_density(points).0;
             (0..f64::LANES).map(move |lane| (points[lane], values[lane]))
         });
-        let (mut best, _) =
-            scored.max_by(|a, b| a.1.total_cmp(&b.1)).expect("the grid is not empty");
-        for halving in 1..40 {
-            best += (GRID_STEP / 2.0_f64.powi(halving))
-                .copysign(self.scale_density(Pack::<f64>::splat(best)).1[0]);
-        }
-        vec![0.0; self.axes.len()].into_iter().chain([best]).collect()
+        let edge = [(0.0, f64::NEG_INFINITY)];
+        let grid: Vec<(f64, f64)> = edge.into_iter().chain(scored).chain(edge).collect();
+        let is_peak = |[below, point, above]: &&[(f64, f64); 3]| {
+            point.1.total_cmp(&below.1).is_ge() && point.1.total_cmp(&above.1).is_ge()
+        };
+        let mut peaks: Vec<_> =
+            grid.array_windows().filter(is_peak).map(|[_, peak, _]| *peak).collect();
+        peaks.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let refine = |(mut ln_sigma, _): (f64, f64)| {
+            for halving in 1..40 {
+                ln_sigma += (GRID_STEP / 2.0_f64.powi(halving))
+                    .copysign(self.scale_density(Pack::<f64>::splat(ln_sigma)).1[0]);
+            }
+            vec![0.0; self.axes.len()].into_iter().chain([ln_sigma]).collect()
+        };
+        peaks.into_iter().take(MOST_MODES).map(refine).collect()
     }
 }
 

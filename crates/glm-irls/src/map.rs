@@ -29,15 +29,30 @@ pub fn default_beliefs(scaling: &Scaling, family: Family, sd: f64) -> Vec<Belief
 /// model can interpolate.
 pub fn fit_map(problem: &Problem, prior: &Prior) -> PointFit {
     if !problem.family.has_scale() {
-        return mode_given(problem, problem, prior, 1.0);
+        return mode_given(problem, problem, prior, (null_start(problem), 1.0));
     }
     let reduction = Reduction::new(problem);
-    let ln_sigma = Collapsed::new(&reduction, prior).mode()[problem.matrix.terms()];
-    mode_given(&reduction.problem(problem), problem, prior, ln_sigma.exp())
+    let ln_sigma = Collapsed::new(&reduction, prior).modes()[0][problem.matrix.terms()];
+    let rows = reduction.problem(problem);
+    mode_given(&rows, problem, prior, (null_start(&rows), ln_sigma.exp()))
 }
 
-/// Searches on `rows`, which have the same likelihood as `original`.
-fn mode_given(rows: &Problem, original: &Problem, prior: &Prior, sigma: f64) -> PointFit {
+/// The mode nearest to what the rows alone would say. A prior with heavy tails, or with a σ to
+/// take the blame, can have another one near its own centre.
+pub(crate) fn fit_from_the_rows(problem: &Problem, prior: &Prior) -> PointFit {
+    const VAGUE_SD: f64 = 1e4;
+    let vague = Prior::normal(default_beliefs(&problem.units.x, problem.family, VAGUE_SD));
+    let PointFit { theta, sigma, .. } = fit_map(problem, &vague);
+    mode_given(problem, problem, prior, (theta, sigma))
+}
+
+/// Climbs from `theta` with σ fixed, on `rows`, which have the same likelihood as `original`.
+fn mode_given(
+    rows: &Problem,
+    original: &Problem,
+    prior: &Prior,
+    (theta, sigma): (Vec<f64>, f64),
+) -> PointFit {
     let model = Linear::of(rows);
     let posterior = Posterior { likelihood: model.on(rows), prior };
     let objective =
@@ -45,7 +60,7 @@ fn mode_given(rows: &Problem, original: &Problem, prior: &Prior, sigma: f64) -> 
     let curvature = |theta: &[f64]| {
         posterior.curvature(&[posterior.position(theta, sigma)]).swap_remove(0).matrix
     };
-    let start = Optimum::at(objective, null_start(rows));
+    let start = Optimum::at(objective, theta);
     let factor = Factor::new(curvature(&start.theta));
     // A near-exact fit leaves the gradient with rounding error that grows as σ shrinks.
     let gain = FINAL_GAIN.max(1e-28 * rows.count / (sigma * sigma));

@@ -2,18 +2,11 @@
 
 use lanes::Pack;
 use likelihood::Target;
-use rand::RngExt;
-
-use crate::{Whitening, fill_normal, stream};
 
 /// The most numbers that a run keeps: chains × draws × monitored quantities.
 pub const MAX_STORED_VALUES: usize = 100_000_000;
 /// About forty seconds on two cores.
 pub const DEFAULT_BUDGET: f64 = 3e11;
-/// Starting points lie this many approximate standard deviations from the mode.
-const OVERDISPERSION: f64 = 1.5;
-/// Random starting points are uniform within this of zero.
-const RANDOM_REACH: f64 = 2.0;
 
 /// The choices of a run. Those left at `None` are the sampler's.
 #[derive(Clone, Debug, PartialEq)]
@@ -85,8 +78,8 @@ pub enum Event {
 pub struct Job<'a> {
     /// The distribution.
     pub target: &'a dyn Target,
-    /// A position at or near its mode.
-    pub mode: &'a [f64],
+    /// A position at or near each mode that is known: at least one. They need not differ.
+    pub modes: &'a [Vec<f64>],
     /// What to store.
     pub monitor: &'a dyn Monitor,
     /// The choices of the run.
@@ -96,28 +89,6 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
-    /// The whitening at the mode, and a starting position for each chain.
-    pub fn start(&self, chains: usize) -> (Whitening, Vec<Vec<f64>>) {
-        let whitening = Whitening::around(self.target, &[self.mode.to_vec()]);
-        let mut rng = stream(self.settings.seed, usize::MAX);
-        let (mut scores, mut positions) =
-            (Pack::<f64>::zeros(self.mode.len()), Pack::zeros(self.mode.len()));
-        let mut starts = Vec::new();
-        while starts.len() < chains {
-            if self.settings.random_start {
-                positions
-                    .fill_with(|| Pack::from_fn(|_| rng.random_range(-RANDOM_REACH..RANDOM_REACH)));
-            } else {
-                fill_normal(&mut rng, &mut scores);
-                scores.iter_mut().for_each(|score| *score = *score * OVERDISPERSION);
-                whitening.position(&scores, &mut positions);
-            }
-            starts.extend((0..8).map(|lane| lanes::lane(&positions, lane)));
-        }
-        starts.truncate(chains);
-        (whitening, starts)
-    }
-
     /// The monitored quantities at eight chains' positions.
     pub fn quantities(&self, positions: &[Pack], log_density: Pack) -> Vec<Pack> {
         self.monitor.quantities(&self.target.parameters(positions), log_density)

@@ -9,6 +9,7 @@ mod driver;
 mod job;
 mod random;
 mod sampler;
+mod starts;
 mod store;
 #[cfg(test)]
 mod tests;

@@ -60,8 +60,8 @@ impl Autoregression {
     }
 
     fn drive(&mut self, settings: Settings, monitor: fn(&[Pack], Pack) -> Vec<Pack>) -> Run {
-        let (mode, progress) = (&[0.0; 3], &|_| {});
-        run(self, &Job { target: &Normal, mode, monitor: &monitor, settings: &settings, progress })
+        let (modes, progress) = (&[vec![0.0; 3]], &|_| {});
+        run(self, &Job { target: &Normal, modes, monitor: &monitor, settings: &settings, progress })
     }
 }
 

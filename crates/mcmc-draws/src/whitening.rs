@@ -76,6 +76,13 @@ impl Whitening {
         self.stiffest
     }
 
+    /// The logarithm of the volume that a unit cube of scores takes up.
+    pub(crate) fn ln_volume(&self) -> f64 {
+        let pivots =
+            self.roots.iter().flat_map(|root| root.matrix.diagonal().column_vector().iter());
+        -pivots.map(|pivot| pivot.ln()).sum::<f64>()
+    }
+
     /// The vector operations in mapping a position and its gradient.
     pub fn work(&self) -> usize {
         self.forward.work() + self.backward.work()

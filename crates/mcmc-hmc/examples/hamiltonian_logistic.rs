@@ -12,7 +12,7 @@ fn main() -> Result<(), mcmc_hmc::nuts::NutsError> {
     let model = Linear::of(&problem);
     let job = Job {
         target: &Posterior { likelihood: model.on(&problem), prior: &prior },
-        mode: &fit_map(&problem, &prior).theta,
+        modes: &[fit_map(&problem, &prior).theta],
         monitor: &|coefficients: &[Pack], _| coefficients.to_vec(),
         settings: &Settings::default(),
         progress: &|_| {},

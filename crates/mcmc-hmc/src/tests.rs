@@ -29,7 +29,7 @@ impl LogGamma {
     fn sample<R>(self, sampler: fn(&Job) -> R) -> R {
         sampler(&Job {
             target: &self,
-            mode: &[self.centre + self.width * SHAPE.ln(); 2],
+            modes: &[vec![self.centre + self.width * SHAPE.ln(); 2]],
             monitor: &|x: &[Pack], _| x.iter().map(|x| x.map(|x| self.gamma(x))).collect(),
             settings: &Settings::default(),
             progress: &|_| {},

@@ -14,7 +14,7 @@ fn main() {
     let job = Job {
         target: &posterior,
         // This sampler needs only a rough start.
-        mode: &vec![0.0; posterior.dimension()],
+        modes: &[vec![0.0; posterior.dimension()]],
         monitor: &|theta: &[Pack], _| theta[1..].to_vec(),
         settings: &Settings { chains: Some(4), ..Settings::default() },
         progress: &|_| {},

@@ -48,7 +48,7 @@ impl<F: FnMut(&mut Vec<Pack>, &mut Stream) + Send> Sampler for Chains<F> {
 }
 
 fn run(job: &Job, transition: impl FnMut(&mut Vec<Pack>, &mut Stream) + Send) -> Run {
-    let (position, rng) = (lanes::splat(job.mode), mcmc_draws::stream(job.settings.seed, 0));
+    let (position, rng) = (lanes::splat(&job.modes[0]), mcmc_draws::stream(job.settings.seed, 0));
     mcmc_draws::run(&mut Chains { position, rng, transition }, job)
 }
 

@@ -102,8 +102,8 @@ impl Trial {
 
     fn sample_glm(&self, prior: &Prior) -> Result<Run> {
         let joint = !matches!(self.method, Method::Product(kind) if !kind.is_joint());
-        with_posterior(&self.problem, prior, joint, |posterior, target, mode| {
-            self.run(posterior, target, mode)
+        with_posterior(&self.problem, prior, joint, |posterior, target, modes| {
+            self.run(posterior, target, modes)
         })
     }
 
@@ -116,16 +116,16 @@ impl Trial {
         let fit = train_map(&network, &self.data, problem, &prior, self.settings.seed);
         let likelihood = Likelihood { problem, model: &network };
         let posterior = Posterior { likelihood, prior: &prior };
-        self.run(posterior, &posterior, &posterior.position(&fit.theta, fit.sigma))
+        self.run(posterior, &posterior, &[posterior.position(&fit.theta, fit.sigma)])
     }
 
-    fn run(&self, posterior: Posterior, target: &dyn Target, mode: &[f64]) -> Result<Run> {
+    fn run(&self, posterior: Posterior, target: &dyn Target, modes: &[Vec<f64>]) -> Result<Run> {
         let world = self.world;
         let monitor = &|parameters: &[Pack], _| {
             let of_lane = |lane| world.identified(&lanes::lane(parameters, lane));
             lanes::gather(&Vec::from_iter((0..8).map(of_lane)))
         };
-        let job = &Job { target, mode, monitor, settings: &self.settings, progress: &|_| {} };
+        let job = &Job { target, modes, monitor, settings: &self.settings, progress: &|_| {} };
         Ok(match self.method {
             Method::Product(kind) => kind.run(job, posterior, StepSize::EXPONENT)?,
             Method::WrongPriorScale => mcmc_hmc::sample(job),

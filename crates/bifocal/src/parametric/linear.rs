@@ -124,8 +124,8 @@ fn sample(
     progress: &dyn Progress,
 ) -> Result<Estimate, FitError> {
     let monitor = &to_user_units(problem);
-    let sampled = with_posterior(problem, &prior, plan.is_joint(), |posterior, target, mode| {
-        plan.run(&Sampling { posterior, target, mode, monitor }, progress)
+    let sampled = with_posterior(problem, &prior, plan.is_joint(), |posterior, target, modes| {
+        plan.run(&Sampling { posterior, target, modes, monitor }, progress)
     })?;
 
     // Where the likelihood levels off, the hierarchical prior's Cauchy tails leave no mean.

@@ -63,7 +63,7 @@ pub(super) fn fit(
             };
             let mode = posterior.position(&trained.theta, trained.sigma);
             let sampled = plan.run(
-                &Sampling { posterior, target: &posterior, mode: &mode, monitor: &monitor },
+                &Sampling { posterior, target: &posterior, modes: &[mode], monitor: &monitor },
                 progress,
             )?;
             sampled.into_estimate(&problem, Some(shape), prior)

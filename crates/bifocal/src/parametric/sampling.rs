@@ -27,7 +27,7 @@ pub(super) struct Sampling<'a> {
     pub posterior: Posterior<'a>,
     /// The same distribution, perhaps in coordinates that suit the joint samplers better.
     pub target: &'a dyn Target,
-    pub mode: &'a [f64],
+    pub modes: &'a [Vec<f64>],
     pub monitor: &'a dyn Monitor,
 }
 
@@ -116,8 +116,8 @@ impl Plan {
             Event::Sampling(steps) => progress.start("sampling", Some(steps as u64)),
             Event::Advanced(steps) => progress.advance(steps as u64),
         };
-        let Sampling { posterior, target, mode, monitor } = *sampling;
-        let job = Job { target, mode, monitor, settings: &self.settings, progress: &report };
+        let Sampling { posterior, target, modes, monitor } = *sampling;
+        let job = Job { target, modes, monitor, settings: &self.settings, progress: &report };
         let (mut sampler, mut notes) = (self.kind, Vec::new());
         let run = self.kind.run(&job, posterior, self.exponent).unwrap_or_else(|failure| {
             let message =

@@ -141,3 +141,23 @@ fn a_seed_gives_one_result_on_any_number_of_threads_and_its_chains_differ() {
         assert_eq!(ends.len(), CHAINS, "{kind} repeats a chain");
     }
 }
+
+/// The outcome is 500 times the difference of two columns. The hierarchical prior's tails charge a
+/// few powers of that, and the likelihood gains far more, so the mode near zero holds no mass.
+#[test]
+fn chains_start_at_the_mode_that_holds_the_mass() {
+    let column =
+        |name, of: fn(f64) -> f64| Column::numbers(name, (0..30).map(f64::from).map(of).collect());
+    let table = Table::new(vec![
+        column("a", f64::sin),
+        column("b", |row| row.sin() + 0.002 * (3.0 * row).cos()),
+        column("y", |row| (3.0 * row).cos() + 0.01 * (row * row).cos()),
+    ]);
+    for kind in [SamplerKind::Hmc, SamplerKind::Nuts, SamplerKind::Metropolis] {
+        let mut spec = sampled_by(kind);
+        spec.prior.kind = Some(PriorKind::Hierarchical);
+        let slopes = &converged_draws(table.as_ref().unwrap(), &spec).values[2];
+        let (slope, _) = average(slopes, |slope| slope);
+        assert!((slope - 500.0).abs() < 5.0, "{kind}: {slope}");
+    }
+}
