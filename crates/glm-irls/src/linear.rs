@@ -3,11 +3,11 @@
 use std::f64::consts::FRAC_PI_8;
 
 use design::{BLOCK_ROWS, Matrix};
-use faer::{Mat, MatRef};
+use faer::{Mat, MatRef, Scale};
 use lanes::{Pack, Real, dispatch};
 use likelihood::{
-    Coordinates, CurvatureBlock, Layers, Likelihood, Model, OutputCache, Problem, TouchedRows, dot,
-    map_outputs,
+    Coordinates, CurvatureBlock, Family, Layers, Likelihood, Model, OutputCache, Problem,
+    TouchedRows, dot, map_outputs,
 };
 use rayon::prelude::*;
 
@@ -102,8 +102,7 @@ fn information_with(problem: &Problem, means: &[f64], weights: &[f64]) -> Mat<f6
     let (family, outputs) = (problem.family, problem.family.outputs());
     // Under the constant prediction, where searches start, one Gram matrix serves every pair of outputs.
     if means.chunks(outputs).take(problem.matrix.rows()).all(|mean| *mean == means[..outputs]) {
-        let covariance = Mat::from_fn(outputs, outputs, |a, b| family.covariance(means, a, b));
-        return problem.matrix.gram(weights).kron(covariance);
+        return constant_information(problem.matrix.gram(weights), family, &means[..outputs]);
     }
     weighted_gram(problem, |a, b| {
         means
@@ -112,6 +111,16 @@ fn information_with(problem: &Problem, means: &[f64], weights: &[f64]) -> Mat<f6
             .map(|(mean, weight)| weight * family.covariance(mean, a, b))
             .collect()
     })
+}
+
+/// The information when every row has the same `mean`.
+pub(crate) fn constant_information(mut gram: Mat<f64>, family: Family, mean: &[f64]) -> Mat<f64> {
+    // A Kronecker product with a single number is far slower than scaling in place.
+    if mean.len() == 1 {
+        gram *= Scale(family.covariance(mean, 0, 0));
+        return gram;
+    }
+    gram.kron(Mat::from_fn(mean.len(), mean.len(), |a, b| family.covariance(mean, a, b)))
 }
 
 /// The information averaged over a posterior, of which `thetas` are a few draws.

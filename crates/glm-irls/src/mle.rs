@@ -7,7 +7,7 @@ use likelihood::{Family, Optimum, Problem, Stopping, Units};
 use crate::factor::Factor;
 use crate::firth;
 use crate::irls::{FINAL_GAIN, PointFit, climb, null_start, steps_per_round};
-use crate::linear::{Linear, information, means};
+use crate::linear::{Linear, constant_information, information, means};
 use crate::reduction::least_squares;
 use crate::separation::{self, Separation};
 
@@ -158,10 +158,10 @@ pub(crate) fn first_round(problem: &Problem, gram: &Mat<f64>) -> (Optimum, Facto
         problem.family.means(&problem.family.null_outputs(problem.y(), Some(problem.weights())));
     let mean =
         if problem.units.x.intercept { mean } else { problem.family.means(&theta[..outputs]) };
-    let covariance = Mat::from_fn(outputs, outputs, |a, b| problem.family.covariance(&mean, a, b));
+
     (
         Optimum::at(|theta, gradient| model.on(problem).at(theta, gradient), theta),
-        Factor::new(gram.kron(covariance)),
+        Factor::new(constant_information(gram.clone(), problem.family, &mean)),
     )
 }
 

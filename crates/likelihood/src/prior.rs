@@ -254,11 +254,13 @@ impl Prior {
                 .for_each(|(at, &parameter)| places[parameter] = (number, at));
         }
         for Belief { row, .. } in &self.beliefs {
-            for &(right, y) in row {
-                let (number, column) = places[right];
-                let sums = blocks[number].matrix.col_as_slice_mut(column);
-                for &(left, x) in row.iter().filter(|&&(left, _)| places[left].0 == number) {
-                    sums[places[left].1] += precision * x * y;
+            let mut entries: Vec<_> =
+                row.iter().map(|&(parameter, x)| (places[parameter], x)).collect();
+            entries.sort_unstable_by_key(|&(place, _)| place);
+            for within in entries.chunk_by(|a, b| a.0.0 == b.0.0) {
+                for &((number, column), y) in within {
+                    let (sums, y) = (blocks[number].matrix.col_as_slice_mut(column), precision * y);
+                    within.iter().for_each(|&((_, at), x)| sums[at] += x * y);
                 }
             }
         }

@@ -137,7 +137,7 @@ impl Peers {
     pub(super) fn costs(&mut self, peer: &Peer, task: &Task, row: Row) -> Result<Row> {
         self.stop();
         let answer = self.ask(peer, task, 1)?;
-        let figure = |figure: Figure| if answer.finished { figure } else { figure.at_least() };
+        let figure = |figure| if answer.finished { figure } else { Figure::text("stopped") };
         Ok(row
             .with("peer process", figure(Figure::Seconds(answer.process_seconds)))
             .with("peer memory", figure(Figure::Megabytes(answer.megabytes))))
